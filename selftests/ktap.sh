@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# KTAP for shell tests. A test defines functions called test_*, then calls
+# run_tests. Each runs in a subshell, in an empty folder, and fails at its first
+# failing command. ONLY=PATTERN picks cases.
+
+SKIP_STATUS=4
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+skip() {
+	echo "$*"
+	exit $SKIP_STATUS
+}
+
+# expect_equal EXPECTED ACTUAL [WHAT]
+expect_equal() {
+	[[ $1 == "$2" ]] || fail "${3:-value}: expected '$1', got '$2'"
+}
+
+# expect_match REGEX FILE
+expect_match() {
+	grep -aqE -- "$1" "$2" || fail "expected /$1/ in: $(head -n 30 "$2")"
+}
+
+# expect_no_match REGEX FILE
+expect_no_match() {
+	[[ -e $2 ]] || fail "no file $2"
+	! grep -aE -m 10 -- "$1" "$2" || fail "did not expect /$1/ in $2"
+}
+
+# expect_status STATUS COMMAND...: leaves its output in ./stdout and ./stderr.
+expect_status() {
+	local expected=$1 status=0
+	shift
+	"$@" >stdout 2>stderr || status=$?
+	((status == expected)) ||
+		fail "$*: expected status $expected, got $status: $(tail -n 30 stdout stderr)"
+}
+
+# wait_until COMMAND...: the limit only turns a hang into a failure.
+wait_until() {
+	local deadline=$((SECONDS + 180))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		sleep 0.1
+	done
+}
+
+run_case() {
+	local scratch status
+	scratch=$(mktemp -d)
+	(
+		set -Eeu -o pipefail
+		trap 'echo "line $LINENO: $BASH_COMMAND failed" >&2' ERR
+		cd "$scratch"
+		"$2"
+	) >"$scratch.log" 2>&1
+	status=$?
+	case $status in
+	0) sed 's/^/# /' "$scratch.log" && echo "ok $1 ${2#test_}" ;;
+	"$SKIP_STATUS") echo "ok $1 ${2#test_} # SKIP $(tail -n 1 "$scratch.log")" ;;
+	*) sed 's/^/# /' "$scratch.log" && echo "not ok $1 ${2#test_}" && failures=1 ;;
+	esac
+	rm -rf "$scratch" "$scratch.log"
+}
+
+# Runs the cases in the order of the file.
+run_tests() {
+	local cases name number=0 failures=0
+	mapfile -t cases < <(sed -n 's/^\(test_[a-z0-9_]*\)() .*/\1/p' "$0" | grep -E "${ONLY:-.}")
+	set +e
+	echo "KTAP version 1"
+	echo "1..${#cases[@]}"
+	for name in "${cases[@]}"; do
+		run_case $((++number)) "$name"
+	done
+	exit $failures
+}

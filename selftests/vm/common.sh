@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+# Paths and the kernel list, for the scripts that run on the build machine.
+
+VM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
+TOP=${VM%/selftests/vm}
+CACHE=${VMLINUX_PROC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vmlinux_proc}
+PATH=$PATH:/usr/sbin:/sbin
+
+say() {
+	echo "$*" >&2
+}
+
+die() {
+	say "${0##*/}: $*"
+	exit 2
+}
+
+without_comments() {
+	sed -e 's/[[:space:]]*#.*//' -e '/^$/d' "$@"
+}
+
+# Prints the kernels that a word stands for: NAME, or @SET.
+kernels_named() {
+	without_comments "$VM/kernels.list" | awk -v word="$1" \
+		'$1 "" == word || index("," $5 ",", "," substr(word, 2) ",") && word ~ /^@/ { print $1 }'
+}
+
+# Sets SUITE, DEB_ARCH, ORIGIN, SETS and KERNEL_ROOT for the kernel named.
+select_kernel() {
+	KERNEL=$1
+	read -r _ SUITE DEB_ARCH ORIGIN SETS < <(without_comments "$VM/kernels.list" |
+		awk -v name="$1" '$1 "" == name') ||
+		die "no kernel is called '$1'; see selftests/vm/kernels.list."
+	KERNEL_ROOT=$CACHE/kernels/$KERNEL
+}
+
+# Sets RELEASE and KDIR, once the selected kernel has been fetched.
+locate_kernel() {
+	RELEASE=$(<"$KERNEL_ROOT/release")
+	KDIR=$KERNEL_ROOT/usr/src/linux-headers-$RELEASE
+}
+
+# Holds a lock until the script ends, as parallel tests share what it guards.
+lock() {
+	local fd
+	mkdir -p "$(dirname "$1")"
+	exec {fd}>"$1.lock"
+	flock "$fd"
+}

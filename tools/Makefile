@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Run from the top directory. Each tools/*.c is a program; the folders below
+# tools/ make up the library that the programs and the tests link.
+
+# Where objects go, and where programs do.
+O ?= build/tools
+BIN ?= tools
+
+PKG_CONFIG ?= pkg-config
+PACKAGES := libelf libdw libkmod libarchive json-c capstone liblzma libzstd \
+	liblz4 zlib
+
+CFLAGS ?= -O2 -g
+ALL_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -Itools -pthread \
+	-DVERSION='"$(file < VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) \
+	$(CPPFLAGS) $(CFLAGS)
+LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lZydis -lm
+
+LIB_SOURCES := $(wildcard elf_synth.c ksyms*.c tools/*/*.c tools/*/*/*.c)
+LIBRARY := $(O)/libvmlinux.a
+PROGRAMS := $(patsubst tools/%.c,$(BIN)/%,$(wildcard tools/*.c))
+GUEST_PROGRAMS := $(patsubst selftests/guest/programs/%.c,$(O)/bin/%, \
+	$(wildcard selftests/guest/programs/*.c))
+UNIT_TESTS := $(patsubst selftests/unit/%.c,$(O)/unit/%, \
+	$(wildcard selftests/unit/*_test.c))
+
+programs: $(PROGRAMS)
+guest-programs: $(GUEST_PROGRAMS)
+unit-tests: $(UNIT_TESTS)
+
+print-cflags:
+	$(info $(ALL_CFLAGS))
+
+$(O)/%.o: %.c VERSION
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(LIB_SOURCES:%.c=$(O)/%.o)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+define link
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+endef
+
+$(PROGRAMS): $(BIN)/%: $(O)/tools/%.o $(LIBRARY)
+	$(link)
+
+$(GUEST_PROGRAMS): $(O)/bin/%: $(O)/selftests/guest/programs/%.o $(LIBRARY)
+	$(link)
+
+$(UNIT_TESTS): $(O)/unit/%: $(O)/selftests/unit/%.o $(LIBRARY)
+	$(link)
+
+-include $(shell find $(O) -name '*.d' 2>/dev/null)
+
+.PHONY: programs guest-programs unit-tests print-cflags

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/memory.h"
+
+static void *or_exit(void *memory)
+{
+	if (!memory) {
+		complain(
+			"out of memory. Free some, or raise this process's limit.");
+		exit(EXIT_TROUBLE);
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return or_exit(calloc(count ?: 1, size ?: 1));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return or_exit(reallocarray(old, count ?: 1, size));
+}
+
+void *xmemdup(const void *bytes, size_t size)
+{
+	void *copy = xreallocarray(NULL, size, 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return or_exit(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return or_exit(text);
+}
+
+void *vec_grow(void *items, size_t count, size_t *room, size_t size)
+{
+	if (items && count < *room)
+		return items;
+	*room = count ? 2 * count : 16;
+	return xreallocarray(items, *room, size);
+}
+
+int compare_keys(const void *left, const void *right)
+{
+	return compare_u64(*(const u64 *)left, *(const u64 *)right);
+}
+
+size_t count_below(const void *items, size_t count, size_t size, u64 key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (*(const u64 *)((const u8 *)items + middle * size) < key)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Allocation that cannot fail: without memory the program ends with a message
+ * and EXIT_TROUBLE. Check a size that comes from a file before asking for it.
+ */
+#ifndef UTIL_MEMORY_H
+#define UTIL_MEMORY_H
+
+#include <stdlib.h>
+
+#include "portable.h"
+#include "util/error.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);
+NEVER_NULL void *xmemdup(const void *bytes, size_t size);
+NEVER_NULL char *xstrdup(const char *text);
+NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
+
+/* A growing array; all zero is an empty one. */
+#define VEC(type)             \
+	struct {              \
+		type *items;  \
+		size_t count; \
+		size_t room;  \
+	}
+
+NEVER_NULL void *vec_grow(void *items, size_t count, size_t *room, size_t size);
+
+#define vec_push(vec, ...)                                                 \
+	((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->room, \
+				 sizeof(*(vec)->items)),                   \
+	 (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+#define vec_last(vec) (&(vec)->items[(vec)->count - 1])
+
+/* Declares @item, a pointer. The array must not grow meanwhile. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define vec_for_each(item, vec)               \
+	for (__auto_type item = (vec)->items; \
+	     item && item < (vec)->items + (vec)->count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define vec_sort(vec, compare)                                  \
+	((vec)->count ? qsort((vec)->items, (vec)->count,       \
+			      sizeof(*(vec)->items), compare) : \
+			(void)0)
+
+#define vec_free(vec)                             \
+	(free((vec)->items), (vec)->items = NULL, \
+	 (vec)->count = (vec)->room = 0)
+
+static inline int compare_u64(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+/* These two are for items that start with a u64, which is their sort key. */
+int compare_keys(const void *left, const void *right);
+/* How many items have a key below @key. */
+size_t count_below(const void *items, size_t count, size_t size, u64 key);
+
+#define vec_count_below(vec, key) \
+	count_below((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
+
+#endif

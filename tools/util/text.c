@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/memory.h"
+#include "util/text.h"
+
+/* C1 controls, surrogates, and those that reorder or break a line. */
+static bool is_unsafe(u32 code)
+{
+	return code < 0xa0 || code > 0x10ffff || in_span(code, 0xd800, 0x800) ||
+	       in_span(code, 0x2028, 7) || in_span(code, 0x2066, 4);
+}
+
+/* The length of the harmless character at @text, or 0. */
+static size_t safe_length(const u8 *text)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	u32 code = *text & (0x7f >> length);
+
+	if (*text < 0xc0 || *text > 0xf4)
+		return *text >= ' ' && *text < 0x7f;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	return code < least[length] || is_unsafe(code) ? 0 : length;
+}
+
+char *escape_text(const char *text)
+{
+	char *escaped = xreallocarray(NULL, strlen(text) + 1, 4),
+	     *end = escaped;
+
+	while (*text) {
+		size_t length = safe_length((const u8 *)text);
+
+		if (length)
+			end = mempcpy(end, text, length);
+		else
+			end += sprintf(end, "\\x%02x", (u8)*text);
+		text += length ?: 1;
+	}
+	*end = '\0';
+	return escaped;
+}
+
+void print_escaped(FILE *out, const char *text)
+{
+	char *escaped = escape_text(text);
+
+	fputs(escaped, out);
+	free(escaped);
+}
+
+char *hex_string(const u8 *bytes, size_t size)
+{
+	char *text = xcalloc(size + 1, 2);
+
+	for (size_t i = 0; i < size; i++) {
+		text[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
+		text[2 * i + 1] = "0123456789abcdef"[bytes[i] & 0xf];
+	}
+	return text;
+}

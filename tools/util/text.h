@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names from a kernel or a file can hold any byte. Control characters and broken
+ * UTF-8 become \xNN, so that they stay text on a terminal and in JSON.
+ */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "portable.h"
+
+void print_escaped(FILE *out, const char *text);
+/* Both return a string to free(). */
+char *escape_text(const char *text);
+char *hex_string(const u8 *bytes, size_t size);
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+#endif
