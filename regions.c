@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+#include <linux/utsname.h>
+
+#include "compat.h"
+#include "regions.h"
+#include "vmcoreinfo.h"
+
+#define NOTE_GNU_BUILD_ID 3
+#define NAME_GNU 0x00554e47
+
+struct kernel_map kernel_map __ro_after_init;
+static struct ksyms kallsyms __ro_after_init;
+
+unsigned long kernel_symbol_address(const char *name)
+{
+	u64 address = ksyms_lookup(&kallsyms, name);
+
+	if (!address)
+		pr_err("this kernel has no symbol %s\n", name);
+	return address;
+}
+
+/* The scan crosses from one object to the next, which KASAN would report. */
+noinline __no_sanitize_address const u8 *find_build_id(struct vp_range range,
+						       u32 *size)
+{
+	const u32 *note = (const u32 *)(unsigned long)range.start;
+	const u32 *end = note + range.size / sizeof(u32);
+
+	for (; end - note > 4; note++)
+		if (note[0] == sizeof("GNU") && note[2] == NOTE_GNU_BUILD_ID &&
+		    note[3] == NAME_GNU && note[1] <= VP_BUILD_ID_MAX &&
+		    note[1] <= (end - note - 4) * sizeof(u32)) {
+			*size = note[1];
+			return (const u8 *)(note + 4);
+		}
+	return NULL;
+}
+
+static int __init find_range(const char *first, const char *last,
+			     struct vp_range *range)
+{
+	u64 start = kernel_symbol_address(first);
+	u64 end = kernel_symbol_address(last);
+
+	if (!start || !end)
+		return -ENODEV;
+	if (end < start) {
+		pr_err("%s lies before %s\n", last, first);
+		return -ENODEV;
+	}
+	*range = (struct vp_range){ start, end - start };
+	return 0;
+}
+
+static void __init add_region(const char *name, u64 start, u64 end, u32 flags)
+{
+	u64 offset = align_up(kernel_map.file_end, ELF_SYNTH_PAGE) +
+		     start % ELF_SYNTH_PAGE;
+
+	if (start == end)
+		return;
+	kernel_map.regions[kernel_map.nr_regions++] = (struct elf_region){
+		.name = name,
+		.address = start,
+		.size = end - start,
+		.offset = offset,
+		.flags = flags,
+	};
+	kernel_map.file_end = offset + (end - start);
+}
+
+/* Adds @whole without @hole, as one section before it and one behind. */
+static int __init add_around(const char *name, const char *name_behind,
+			     struct vp_range whole, struct vp_range hole,
+			     u32 flags)
+{
+	u64 end = whole.start + whole.size;
+
+	if (hole.start < whole.start || hole.start + hole.size > end) {
+		pr_err("the part of %s to withhold lies outside it\n", name);
+		return -ENODEV;
+	}
+	add_region(name, whole.start, hole.start, flags);
+	add_region(name_behind, hole.start + hole.size, end, flags);
+	kernel_map.withheld[kernel_map.nr_withheld++] = hole;
+	return 0;
+}
+
+/* Under protected KVM, reading the hypervisor's text crashes the machine. */
+static int __init add_text(void)
+{
+	struct vp_range text, hyp;
+
+	if (find_range("_stext", "_etext", &text))
+		return -ENODEV;
+	if (!ksyms_lookup(&kallsyms, "__hyp_text_start")) {
+		add_region(".text", text.start, text.start + text.size,
+			   PF_R | PF_X);
+		return 0;
+	}
+	if (find_range("__hyp_text_start", "__hyp_text_end", &hyp))
+		return -ENODEV;
+	return add_around(".text", ".text..2", text, hyp, PF_R | PF_X);
+}
+
+static int __init add_rodata(void)
+{
+	struct vp_range rodata, sealed;
+
+	if (find_range("__start_rodata", "__end_rodata", &rodata) ||
+	    find_range("__start_ro_after_init", "__end_ro_after_init", &sealed))
+		return -ENODEV;
+	return add_around(".rodata", ".rodata..2", rodata, sealed, PF_R);
+}
+
+/* x86 frees the tail of its bss, which stays mapped for its next owner. */
+static int __init add_variables(void)
+{
+	struct vp_range sealed =
+		kernel_map.withheld[kernel_map.nr_withheld - 1];
+	const char *bss_end = "__start_bss_decrypted";
+	struct vp_range data, bss;
+
+	if (!ksyms_lookup(&kallsyms, bss_end))
+		bss_end = "__bss_stop";
+	if (find_range("_sdata", "_edata", &data) ||
+	    find_range("__bss_start", bss_end, &bss))
+		return -ENODEV;
+
+	kernel_map.nr_public = kernel_map.nr_regions;
+	add_region(".data..ro_after_init", sealed.start,
+		   sealed.start + sealed.size, PF_R | PF_W);
+	add_region(".data", data.start, data.start + data.size, PF_R | PF_W);
+	add_region(".bss", bss.start, bss.start + bss.size, PF_R | PF_W);
+	kernel_map.file_end = align_up(kernel_map.file_end, ELF_SYNTH_PAGE);
+	return 0;
+}
+
+static int __init identify_kernel(void)
+{
+	struct elf_synth_note *id = &kernel_map.build_id;
+	struct vp_range image, notes;
+
+	if (find_range("_text", "_end", &image) ||
+	    find_range("__start_notes", "__stop_notes", &notes))
+		return -ENODEV;
+	kernel_map.info.version = VP_NOTE_VERSION;
+	kernel_map.info.text = image.start;
+	kernel_map.end = image.start + image.size;
+	strscpy(kernel_map.info.release, init_utsname()->release,
+		sizeof(kernel_map.info.release));
+
+	id->name = "GNU";
+	id->type = NOTE_GNU_BUILD_ID;
+	id->contents = find_build_id(notes, &id->size);
+	if (!id->contents) {
+		pr_err("this kernel has no build ID\n");
+		return -ENODEV;
+	}
+	return 0;
+}
+
+static int __init index_symbols(void)
+{
+	struct ksyms_elf *index = &kernel_map.symbols;
+
+	index->table = &kallsyms;
+	index->regions = kernel_map.regions;
+	index->nr_regions = kernel_map.nr_public;
+	index->marks =
+		kvcalloc(KSYMS_ELF_MARKS, sizeof(*index->marks), GFP_KERNEL);
+	if (!index->marks)
+		return -ENOMEM;
+	ksyms_elf_init(index);
+	return 0;
+}
+
+int __init regions_init(void)
+{
+	int err = vmcoreinfo_read(&kernel_map.vmcoreinfo, &kallsyms,
+				  &kernel_map.info.slide);
+
+	kernel_map.file_end = sizeof(Elf64_Ehdr);
+	if (!err)
+		err = identify_kernel();
+	if (!err)
+		err = add_text();
+	if (!err)
+		err = add_rodata();
+	if (!err)
+		err = add_variables();
+	return err ?: index_symbols();
+}
+
+void regions_exit(void)
+{
+	kvfree(kernel_map.symbols.marks);
+}
