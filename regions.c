@@ -38,6 +38,11 @@ noinline __no_sanitize_address const u8 *find_build_id(struct vp_range range,
 	return NULL;
 }
 
+static const char *__init symbol_or(const char *name, const char *fallback)
+{
+	return ksyms_lookup(&kallsyms, name) ? name : fallback;
+}
+
 static int __init find_range(const char *first, const char *last,
 			     struct vp_range *range)
 {
@@ -88,7 +93,10 @@ static int __init add_around(const char *name, const char *name_behind,
 	return 0;
 }
 
-/* Under protected KVM, reading the hypervisor's text crashes the machine. */
+/*
+ * Under protected KVM, reading one of the hypervisor's pages crashes the machine.
+ * Its text starts within a page, after its identity-mapped code.
+ */
 static int __init add_text(void)
 {
 	struct vp_range text, hyp;
@@ -102,6 +110,8 @@ static int __init add_text(void)
 	}
 	if (find_range("__hyp_text_start", "__hyp_text_end", &hyp))
 		return -ENODEV;
+	hyp.size += offset_in_page(hyp.start);
+	hyp.start &= PAGE_MASK;
 	return add_around(".text", ".text..2", text, hyp, PF_R | PF_X);
 }
 
@@ -115,18 +125,20 @@ static int __init add_rodata(void)
 	return add_around(".rodata", ".rodata..2", rodata, sealed, PF_R);
 }
 
-/* x86 frees the tail of its bss, which stays mapped for its next owner. */
+/*
+ * x86 frees the tail of its bss, which stays mapped for its next owner. arm64's
+ * hypervisor has the tail of the data and the head of the bss.
+ */
 static int __init add_variables(void)
 {
 	struct vp_range sealed =
 		kernel_map.withheld[kernel_map.nr_withheld - 1];
-	const char *bss_end = "__start_bss_decrypted";
 	struct vp_range data, bss;
 
-	if (!ksyms_lookup(&kallsyms, bss_end))
-		bss_end = "__bss_stop";
-	if (find_range("_sdata", "_edata", &data) ||
-	    find_range("__bss_start", bss_end, &bss))
+	if (find_range("_sdata", symbol_or("__hyp_data_start", "_edata"),
+		       &data) ||
+	    find_range(symbol_or("__hyp_bss_end", "__bss_start"),
+		       symbol_or("__start_bss_decrypted", "__bss_stop"), &bss))
 		return -ENODEV;
 
 	kernel_map.nr_public = kernel_map.nr_regions;
