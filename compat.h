@@ -3,6 +3,7 @@
 #ifndef VMLINUX_PROC_COMPAT_H
 #define VMLINUX_PROC_COMPAT_H
 
+#include <linux/kexec.h> /* includes whichever header has VMCOREINFO */
 #include <linux/module.h>
 #include <linux/version.h>
 
@@ -21,19 +22,18 @@
 #error "vmlinux_proc needs CONFIG_KALLSYMS_ALL to find the data that it withholds"
 #endif
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 9, 0)
-#include <linux/vmcore_info.h>
+/* Distributions backport, so the tests below look for the feature itself. */
+#ifdef LINUX_VMCORE_INFO_H
 #ifndef CONFIG_VMCORE_INFO
-#error "vmlinux_proc needs CONFIG_VMCORE_INFO; CONFIG_PROC_KCORE selects it"
+#error "vmlinux_proc needs CONFIG_VMCORE_INFO for VMCOREINFO; CONFIG_PROC_KCORE selects it"
 #endif
 #else
-#include <linux/crash_core.h>
 #ifndef CONFIG_CRASH_CORE
-#error "vmlinux_proc needs CONFIG_CRASH_CORE; CONFIG_PROC_KCORE selects it"
+#error "vmlinux_proc needs CONFIG_CRASH_CORE for VMCOREINFO; CONFIG_PROC_KCORE selects it"
 #endif
 #endif
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#ifdef for_each_mod_mem_type
 static inline struct vp_range module_group(const struct module *mod,
 					   enum vp_group group)
 {
