@@ -19,6 +19,9 @@ tools:
 packages:
 	@selftests/vm/install-packages $(wildcard selftests/packages/*.list)
 
+packages-all: packages
+	@selftests/vm/install-packages $(wildcard selftests/packages/all/*.list)
+
 demo: packages
 	@selftests/vm/boot --kernel $(KERNEL) -- selftests/vm/demo
 
@@ -28,9 +31,14 @@ shell: packages
 check: packages
 	@selftests/run quick
 
-check-all: packages
-	@selftests/vm/install-packages $(wildcard selftests/packages/all/*.list)
+check-all: packages-all
 	@selftests/run all
+
+fuzz: packages
+	@selftests/fuzz/run
+
+bench: packages
+	@selftests/bench/run
 
 lint: packages
 	@.ci/lint
@@ -39,4 +47,5 @@ clean:
 	rm -rf build $(basename $(wildcard tools/*.c))
 	rm -f *.o *.ko *.mod *.mod.c .*.o .*.cmd Module.symvers modules.order
 
-.PHONY: all module tools packages demo shell check check-all lint clean
+.PHONY: all module tools packages packages-all demo shell check check-all \
+	fuzz bench lint clean

@@ -29,6 +29,7 @@ use_suite() {
 	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 	lock "$state"
+	suite_lock=$LOCK
 	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
 	: >"$state/status"
 	{
@@ -54,6 +55,22 @@ use_suite() {
 	apt-get -qq update
 }
 
+# Lets other scripts use the suite again.
+leave_suite() {
+	flock -u "$suite_lock"
+	unset APT_CONFIG
+}
+
+# Prints the first of "a|b" that apt can install, or else the last.
+first_available() {
+	local name
+	for name in ${1//|/ }; do
+		[[ $1 == *'|'* ]] || break
+		[[ $(LC_ALL=C apt-cache policy "$name") =~ Candidate:\ [0-9] ]] && break
+	done
+	echo "$name"
+}
+
 # Prints those dependencies of a package whose names match a pattern.
 depends_on() {
 	LC_ALL=C apt-cache depends "$1" | sed -n 's/^ *Depends: //p' | grep -E "$2"
@@ -67,5 +84,17 @@ unpack_package() {
 	(cd "$download" && apt-get -qq download "$package")
 	dpkg-deb --fsys-tarfile "$download"/*.deb |
 		tar -C "$into" --keep-directory-symlink --wildcards -x "$@"
+	rm -r "$download"
+}
+
+# unpack_packages DIR PACKAGE...: the same for many, in one download.
+unpack_packages() {
+	local into=$1 download archive
+	shift
+	download=$(mktemp -d "$into/download.XXXXXX")
+	(cd "$download" && apt-get -qq download "$@")
+	for archive in "$download"/*.deb; do
+		dpkg-deb --fsys-tarfile "$archive" | tar -C "$into" --keep-directory-symlink -x
+	done
 	rm -r "$download"
 }

@@ -35,16 +35,24 @@ select_kernel() {
 	KERNEL_ROOT=$CACHE/kernels/$KERNEL
 }
 
-# Sets RELEASE and KDIR, once the selected kernel has been fetched.
+# Sets RELEASE and KDIR, once the selected kernel has been fetched, and USERLAND
+# to the guest's own programs, if it cannot run this machine's.
 locate_kernel() {
+	USERLAND=''
+	[[ $DEB_ARCH == amd64 ]] || USERLAND=$CACHE/trees/$SUITE-$DEB_ARCH
 	RELEASE=$(<"$KERNEL_ROOT/release")
 	KDIR=$KERNEL_ROOT/usr/src/linux-headers-$RELEASE
 }
 
+# Sets up the environment in which kbuild finds the located kernel's compiler.
+use_toolchain() {
+	[[ ! -e $KERNEL_ROOT/toolchain ]] || PATH=$(realpath "$KERNEL_ROOT/toolchain")/usr/bin:$PATH
+	[[ $DEB_ARCH != arm64 ]] || export CROSS_COMPILE=aarch64-linux-gnu-
+}
+
 # Holds a lock until the script ends, as parallel tests share what it guards.
 lock() {
-	local fd
 	mkdir -p "$(dirname "$1")"
-	exec {fd}>"$1.lock"
-	flock "$fd"
+	exec {LOCK}>"$1.lock"
+	flock "$LOCK"
 }
