@@ -1,0 +1,41 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# A kernel that lacks something essential stops the build, which names the option.
+# run: quick @quick
+# run: all 7.x
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../vm/common.sh
+. "$(dirname "$0")/../vm/common.sh"
+
+select_kernel "$KERNEL"
+locate_kernel
+use_toolchain
+
+# build_without STATUS OPTION...: kbuild reads our header after the kernel's own.
+build_without() {
+	local status=$1 option
+	shift
+	cp "$TOP"/{Kbuild,VERSION,*.h,regions.c} .
+	for option in "$@"; do echo "#undef $option"; done >without.h
+	expect_status "$status" make -C "$KDIR" M="$PWD" KCFLAGS="-include $PWD/without.h" regions.o
+}
+
+test_builds_with_nothing_missing() {
+	build_without 0
+}
+
+test_names_kallsyms_all() {
+	build_without 2 CONFIG_KALLSYMS_ALL
+	expect_match 'error.*needs CONFIG_KALLSYMS_ALL' stderr
+}
+
+# The option has had two names; the message must give this kernel's.
+test_names_vmcoreinfo() {
+	local option=CONFIG_VMCORE_INFO
+	grep -q "^$option=y" "$KDIR/.config" || option=CONFIG_CRASH_CORE
+	build_without 2 "$option"
+	expect_match "error.*needs $option for VMCOREINFO" stderr
+}
+
+run_tests
