@@ -180,7 +180,7 @@ static int __init vmlinux_proc_init(void)
 
 	if (err)
 		return err;
-	err = modules_init();
+	err = perm_init() ?: modules_init();
 	if (err)
 		goto out_regions;
 	err = create_files();
