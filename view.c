@@ -15,7 +15,7 @@
 #define BOUNCE_SIZE SZ_16K
 #define DIRECT_SIZE SZ_256K
 
-#define MAX_NOTES 8
+#define MAX_NOTES 9
 
 /* A region's source, and a symbol group's number: modules count from 1. */
 #define SOURCE_KERNEL 0
@@ -135,16 +135,38 @@ static void add_note(struct view *view, const char *name, u32 type,
 		(struct elf_synth_note){ name, type, size, contents };
 }
 
+/*
+ * gdb takes no core without a thread, and greets the user with the "command
+ * line". What a core lacks, it silently takes from the vmlinux on disk, unless the
+ * core lists its mapped files: one empty mapping turns that into an error.
+ */
+static void add_debugger_notes(struct view *view, bool variables)
+{
+	static const struct elf_prstatus thread = { .common.pr_pid = 1 };
+	static const struct elf_prpsinfo greetings[] = {
+		{ .pr_psargs =
+			  "the live kernel: code and constants only; variables need root" },
+		{ .pr_psargs = "the live kernel" },
+	};
+	static const struct {
+		u64 count, page_size, start, end, offset;
+		char path[16];
+	} files = { .count = 1, .page_size = PAGE_SIZE, .path = "/dev/null" };
+
+	add_note(view, "CORE", NT_PRSTATUS, &thread, sizeof(thread));
+	add_note(view, "CORE", NT_PRPSINFO, &greetings[variables],
+		 sizeof(*greetings));
+	add_note(view, "CORE", NT_FILE, &files, sizeof(files));
+}
+
 /* The table of present modules is last, so that a copy reads it last. */
 static void add_notes(struct view *view, bool variables)
 {
-	/* gdb takes no core without a thread. */
-	static const struct elf_prstatus thread = { .common.pr_pid = 1 };
 	const struct module_set *modules = &view->modules;
 
 	view->notes[view->elf.nr_notes++] = kernel_map.build_id;
 	if (view->elf.type == ET_CORE)
-		add_note(view, "CORE", NT_PRSTATUS, &thread, sizeof(thread));
+		add_debugger_notes(view, variables);
 	if (variables)
 		view->notes[view->elf.nr_notes++] = kernel_map.vmcoreinfo;
 	add_note(view, VP_NOTE_NAME, VP_NOTE_KERNEL, &kernel_map.info,
