@@ -1,0 +1,159 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# vmlinux-stat: its other scopes and probes, and what it says when it cannot count.
+# The CPU is emulated, so it has no PMU.
+# run: all @x86 --cpu max,la57=off
+# shellcheck source=../stat.sh
+. "$(dirname "$0")/../stat.sh"
+
+# Starts it in the background, as $counter, and waits until it counts.
+start_counting() {
+	vmlinux-stat --json -o report "$@" 2>stderr &
+	counter=$!
+	wait_until grep -q counting stderr
+}
+
+expect_end() {
+	local status=0
+	wait "$counter" || status=$?
+	expect_equal "$1" $status "status ($(<stderr))"
+}
+
+test_a_call_keeps_its_counts_when_it_migrates() {
+	count 0 -e migrations,cs,faults ${SYS}_sched_setaffinity -- \
+		taskset -c 0 stat-load migrate 200
+	# taskset makes one call more, which may migrate too.
+	expect_function '.calls == 201 and .events.faults.total == 0'
+	expect_function '.events.migrations.total | . == 200 or . == 201'
+	expect_function '.events.cs.total >= 200'
+}
+
+test_recursion_in_a_module_counts_once() {
+	local probe
+	insmod "$TEST_MODULES/vp_recurse.ko"
+	for probe in fentry kprobe; do
+		# shellcheck disable=SC2046
+		count 0 $([[ $probe == fentry ]] || echo --kprobes) vp_recurse:vp_recurse_descend -- \
+			sh -c 'echo 5 >/sys/module/vp_recurse/parameters/depth'
+		expect_function '.calls == 5 and .recursive_calls == 4 and .module == "vp_recurse"'
+		expect_function '.wall_ns.total == .wall_ns.max and .wall_ns.total >= 5e7'
+	done
+	rmmod vp_recurse
+}
+
+test_a_modules_function_gets_fentry() {
+	modprobe loop
+	truncate -s 1M disk
+	count 0 lo_ioctl -- losetup /dev/loop0 disk
+	losetup -d /dev/loop0
+	expect_function '.probe == "fentry" and .module == "loop" and .calls > 0'
+}
+
+test_pid_follows_new_children_until_it_ends() {
+	mkfifo go
+	(read -r <go && stat-load family 10 && true) &
+	start_counting $GETRESUID -p $!
+	stat-load faults 5
+	echo >go
+	expect_end 0
+	expect_function '.calls == 80 and .events["page-faults"].total == 240'
+}
+
+test_all_counts_everyone_until_a_signal() {
+	start_counting $GETRESUID -a
+	stat-load faults 5
+	stat-load family 10
+	kill -TERM "$counter"
+	expect_end 0
+	expect_function '.calls == 85 and .events["page-faults"].total == 255'
+}
+
+test_the_scheduler_and_interrupts_pair_up() {
+	count 0 -a schedule_idle hrtimer_interrupt -- sleep 0.5
+	expect_json 'all(.functions[]; .calls > 0 and .missed_returns == 0 and .recursive_calls == 0)'
+	expect_function '.events["context-switches"].total <= .calls'
+}
+
+test_kprobes_count_alike() {
+	count 0 --kprobes "0x$(awk -v name=$GETRESUID '$3 == name { print $1 }' /proc/kallsyms)" -- \
+		stat-load family 50
+	expect_function '.probe == "kprobe" and .calls == 400 and .events["page-faults"].total == 1200'
+}
+
+test_kprobes_own_up_to_missed_returns() {
+	count 1 --kprobes $SEMOP -- stat-load sleepers 100
+	expect_function '.missed_returns > 0 and .calls + .missed_returns == 100'
+	expect_function '.events["page-faults"].total == .calls'
+	expect_json '.complete == false'
+}
+
+test_lost_samples_are_reported_and_spoil_no_figure() {
+	# shellcheck disable=SC2016
+	count 1 -m 1 $GETRESUID -- sh -c \
+		'kill -STOP $PPID; stat-load family 50; kill -CONT $PPID; stat-load family 50'
+	expect_json '.lost_samples >= 400 and .complete == false'
+	expect_function '.calls < 800 and .events["page-faults"].total == 3 * .calls'
+}
+
+test_a_function_that_the_probes_call_is_flagged() {
+	count 1 __task_pid_nr_ns -- sh -c :
+	expect_function '.skipped_probes > 0'
+}
+
+test_an_unplugged_cpu_is_an_error() {
+	local online=/sys/devices/system/cpu/cpu1/online
+	count 2 $GETPRIORITY -- sh -c "echo 0 >$online; echo 1 >$online"
+	expect_match 'CPU 1 went offline' stderr
+}
+
+test_text_says_that_there_is_no_pmu() {
+	expect_status 0 vmlinux-stat -e cycles $GETRESUID -- stat-load faults 1000
+	expect_match 'no PMU.* cycles' stdout
+	expect_match "^$GETRESUID: 1000 calls" stdout
+	expect_match 'page-faults +3000 +3\.00 +0\.00$' stdout
+	expect_match '0 lost samples, 0 missed returns' stdout
+	cat stdout
+}
+
+# refused REGEX ARGUMENT...: the last report stays, and no command runs.
+refused() {
+	echo old >report
+	count 2 "${@:2}"
+	expect_match "$1" stderr
+	expect_equal old "$(<report)"
+	[[ ! -e ran ]] || fail "the command ran"
+}
+
+test_bad_input_is_refused() {
+	local twice
+	twice=$(awk '$2 == "t" && $3 !~ /^__pfx/ && seen[$3]++ { print $3; exit }' /proc/kallsyms)
+	refused 'name a kernel function' -- touch ran
+	refused "no event is called 'cycle'" -e cycle vfs_read
+	refused 'exclude each other' -a -p 1 vfs_read
+	refused 'process ID' -p 1x vfs_read
+	refused 'No such process' -p 4000000 vfs_read
+	refused 'power of two' -m 3 vfs_read
+	refused 'more than 64 functions' f{1..65}
+	refused 'no function .a\\x1bb' $'a\eb' -- touch ran
+	refused 'several functions' "$twice" -- touch ran
+	refused 'cannot probe exc_int3' vfs_read exc_int3 -- touch ran
+	refused 'cannot run /missing' vfs_read -- /missing
+	expect_status 2 setpriv --reuid 1000 vmlinux-stat vfs_read -- true
+	expect_match 'as root' stderr
+}
+
+test_a_container_counts_its_command_only() {
+	expect_status 0 unshare -pf --mount-proc vmlinux-stat $GETPRIORITY -- stat-load calls 9
+	expect_match ': 9 calls' stdout
+	expect_status 2 unshare -pf --mount-proc vmlinux-stat -a $GETPRIORITY -- true
+	expect_match container stderr
+}
+
+test_the_manual_has_every_option() {
+	local option
+	for option in $(vmlinux-stat --help | grep -oE -- '--[a-z][a-z-]+'); do
+		grep -qF -- "${option//-/\\-}" "$TOP/docs/man/vmlinux-stat.1" || fail "no $option"
+	done
+}
+
+run_tests

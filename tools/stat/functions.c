@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+
+#include "stat/functions.h"
+#include "util/text.h"
+
+static void add_symbol(struct text_symbols *symbols, char *line)
+{
+	char *address = strsep(&line, " "), *type = strsep(&line, " ");
+	char *name = strsep(&line, "\t\n"), *module = NULL;
+
+	if (!name || !*type || !strchr("tTwW", *type))
+		return;
+	if (line && *line++ == '[')
+		module = xstrdup(strsep(&line, "]"));
+	vec_push(&symbols->all,
+		 (struct text_symbol){ strtoull(address, NULL, 16),
+				       xstrdup(name), module });
+}
+
+int text_symbols_read(struct text_symbols *symbols, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL;
+	size_t room = 0;
+	int err;
+
+	if (!file)
+		return fail("cannot open %s: %m.", path);
+	while (getline(&line, &room, file) > 0)
+		add_symbol(symbols, line);
+	err = ferror(file) ? fail("cannot read %s: %m.", path) : 0;
+	free(line);
+	fclose(file);
+	return err;
+}
+
+void text_symbols_free(struct text_symbols *symbols)
+{
+	vec_for_each(symbol, &symbols->all) {
+		free(symbol->name);
+		free(symbol->module);
+	}
+	vec_free(&symbols->all);
+}
+
+static bool has_label(const struct text_symbol *symbol, const char *label)
+{
+	const char *module = symbol->module ?: "vmlinux";
+	size_t length = strlen(module);
+
+	if (starts_with(label, module) && label[length] == ':')
+		label += length + 1;
+	return !strcmp(symbol->name, label);
+}
+
+static void explain_absence(const struct text_symbols *symbols,
+			    const char *label)
+{
+	vec_for_each(symbol, &symbols->all)
+		if (starts_with(symbol->name, label) &&
+		    symbol->name[strlen(label)] == '.') {
+			set_error(
+				"the kernel has no function '%s', but the compiler made '%s' of it; name that.",
+				label, symbol->name);
+			return;
+		}
+	set_error(
+		"the kernel has no function '%s'. It may be inlined, or its module not loaded; see /proc/kallsyms.",
+		label);
+}
+
+static int find_by_name(const struct text_symbols *symbols, const char *label,
+			const struct text_symbol **found)
+{
+	vec_for_each(symbol, &symbols->all) {
+		if (!has_label(symbol, label))
+			continue;
+		if (*found)
+			return fail(
+				"several functions are called '%s'. Give MODULE:NAME, or an address from /proc/kallsyms such as 0x%" PRIx64
+				" or 0x%" PRIx64 ".",
+				label, (*found)->address, symbol->address);
+		*found = symbol;
+	}
+	if (*found)
+		return 0;
+	explain_absence(symbols, label);
+	return -1;
+}
+
+static int find_by_address(const struct text_symbols *symbols,
+			   const char *label, const struct text_symbol **found)
+{
+	char *end;
+	u64 address = strtoull(label, &end, 16);
+
+	vec_for_each(symbol, &symbols->all)
+		if (address && !*end && symbol->address == address) {
+			*found = symbol;
+			return 0;
+		}
+	return fail("no function starts at %s; see /proc/kallsyms.", label);
+}
+
+static void add_name_if_unique(const struct text_symbols *symbols,
+			       const char *name, struct function *function)
+{
+	size_t bearers = 0;
+
+	vec_for_each(symbol, &symbols->all)
+		bearers += !strcmp(symbol->name, name);
+	if (bearers == 1)
+		vec_push(&function->names, xstrdup(name));
+}
+
+int function_find(const struct text_symbols *symbols, const char *label,
+		  struct function *function)
+{
+	const struct text_symbol *found = NULL;
+
+	if (starts_with(label, "0x") ? find_by_address(symbols, label, &found) :
+				       find_by_name(symbols, label, &found))
+		return -1;
+	*function = (struct function){
+		.label = label,
+		.module = found->module ? xstrdup(found->module) : NULL,
+		.address = found->address,
+	};
+	add_name_if_unique(symbols, found->name, function);
+	vec_for_each(alias, &symbols->all)
+		if (alias != found && alias->address &&
+		    alias->address == found->address)
+			add_name_if_unique(symbols, alias->name, function);
+	if (function->address || function->names.count)
+		return 0;
+	function_free(function);
+	return fail(
+		"only its address tells '%s' from its namesakes, and kernel.kptr_restrict hides that. Set it to 1.",
+		label);
+}
+
+void function_free(struct function *function)
+{
+	vec_for_each(name, &function->names)
+		free(*name);
+	vec_free(&function->names);
+	free(function->module);
+	function->module = NULL;
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <asm/ptrace.h>
+#include <fnmatch.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "stat/btf_ids.h"
+#include "stat/probes.h"
+#include "stat/record.h"
+
+#define KPROBE_PMU "/sys/bus/event_source/devices/kprobe/type"
+#define KPROBE_CONFIG_RETURN 1
+
+#if defined(__x86_64__)
+#define STACK_POINTER_AT offsetof(struct pt_regs, rsp)
+#define POPPED_BY_RETURN 8
+#elif defined(__aarch64__)
+#define STACK_POINTER_AT offsetof(struct user_pt_regs, sp)
+#define POPPED_BY_RETURN 0
+#else
+#error "Say where this architecture's kprobes keep the stack pointer."
+#endif
+
+#define INSN(...) ((struct bpf_insn){ __VA_ARGS__ })
+#define COPY(to, from) INSN(BPF_ALU64 | BPF_MOV | BPF_X, to, from, 0, 0)
+#define SET32(to, value) INSN(BPF_ALU | BPF_MOV, to, 0, 0, value)
+#define ADD(to, value) INSN(BPF_ALU64 | BPF_ADD, to, 0, 0, value)
+#define LOAD(to, from, at) INSN(BPF_LDX | BPF_MEM | BPF_DW, to, from, at, 0)
+#define LOAD_MAP(to, fd) \
+	INSN(BPF_LD | BPF_DW, to, BPF_PSEUDO_MAP_FD, 0, fd), INSN(0)
+#define ON_STACK(field)                               \
+	((int)offsetof(struct probe_message, field) - \
+	 (int)sizeof(struct probe_message))
+#define PUT64(field, from) \
+	INSN(BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, from, ON_STACK(field), 0)
+#define PUT32(field, value) \
+	INSN(BPF_ST | BPF_MEM, BPF_REG_10, 0, ON_STACK(field), value)
+
+/*
+ * The frame is an address on the call's stack. A trampoline gives both programs
+ * the same context, which lies there; a kprobe's context holds the registers.
+ */
+static int load_program(union bpf_attr *attr,
+			const struct probe_request *request,
+			enum record_kind end)
+{
+	bool kprobe = attr->prog_type == BPF_PROG_TYPE_KPROBE;
+	const struct bpf_insn program[] = {
+		kprobe ? LOAD(BPF_REG_2, BPF_REG_1, STACK_POINTER_AT) :
+			 COPY(BPF_REG_2, BPF_REG_1),
+		ADD(BPF_REG_2,
+		    kprobe && end == RECORD_RETURN ? -POPPED_BY_RETURN : 0),
+		PUT64(frame, BPF_REG_2),
+		PUT32(function, request->number),
+		PUT32(kind, end),
+		LOAD_MAP(BPF_REG_2, request->outputs),
+		SET32(BPF_REG_3, (s32)BPF_F_CURRENT_CPU),
+		COPY(BPF_REG_4, BPF_REG_10),
+		ADD(BPF_REG_4, ON_STACK(frame)),
+		SET32(BPF_REG_5, sizeof(struct probe_message)),
+		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output),
+		SET32(BPF_REG_0, 0),
+		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
+	};
+	static const char name[] = "vmlinux_stat";
+
+	attr->insns = (uintptr_t)program;
+	attr->insn_cnt = ARRAY_SIZE(program);
+	attr->license = (uintptr_t) "GPL";
+	memcpy(attr->prog_name, name, sizeof(name));
+	return bpf_call(BPF_PROG_LOAD, attr);
+}
+
+static bool attach_fentry(struct probe_pair *pair,
+			  const struct probe_request *request,
+			  const struct btf_target *target, enum record_kind end)
+{
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_TRACING;
+	attr.expected_attach_type = end == RECORD_ENTRY ? BPF_TRACE_FENTRY :
+							  BPF_TRACE_FEXIT;
+	attr.attach_btf_id = target->id;
+	attr.attach_btf_obj_fd = target->module_fd;
+	pair->programs[end] = load_program(&attr, request, end);
+	if (pair->programs[end] < 0)
+		return false;
+	memset(&attr, 0, sizeof(attr));
+	attr.raw_tracepoint.prog_fd = pair->programs[end];
+	pair->links[end] = bpf_call(BPF_RAW_TRACEPOINT_OPEN, &attr);
+	return pair->links[end] >= 0;
+}
+
+/* The kernel never frees a trampoline in which a task has died. */
+static bool ends_its_task(const struct function *function)
+{
+	static const char *const patterns[] = {
+		"do_exit",    "do_group_exit",	  "*_task_dead",
+		"*_sys_exit", "*_sys_exit_group", "*kthread*_exit",
+		"get_signal",
+	};
+
+	vec_for_each(name, &function->names)
+		for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+			if (!fnmatch(patterns[i], *name, 0))
+				return true;
+	return false;
+}
+
+static bool attach_fentry_pair(struct probe_pair *pair,
+			       const struct probe_request *request)
+{
+	struct btf_target target;
+	bool attached;
+
+	if (ends_its_task(request->function) ||
+	    !btf_find_function(request->function, &target))
+		return false;
+	attached = attach_fentry(pair, request, &target, RECORD_RETURN) &&
+		   attach_fentry(pair, request, &target, RECORD_ENTRY);
+	if (target.module_fd)
+		close(target.module_fd);
+	return attached;
+}
+
+static int read_kprobe_type(u32 *type)
+{
+	FILE *file = fopen(KPROBE_PMU, "re");
+	int fields = file ? fscanf(file, "%u", type) : 0;
+
+	if (file)
+		fclose(file);
+	return fields == 1 ? 0 : -1;
+}
+
+/* The event is one CPU's, but its program runs on all. */
+static bool attach_kprobe(struct probe_pair *pair,
+			  const struct probe_request *request, u32 type,
+			  enum record_kind end)
+{
+	const struct function *function = request->function;
+	struct perf_event_attr event = {
+		.type = type,
+		.config = end == RECORD_RETURN ? KPROBE_CONFIG_RETURN : 0,
+	};
+	union bpf_attr attr;
+
+	if (function->address)
+		event.kprobe_addr = function->address;
+	else
+		event.kprobe_func = (uintptr_t)function->names.items[0];
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_KPROBE;
+	pair->programs[end] = load_program(&attr, request, end);
+	if (pair->programs[end] < 0)
+		return false;
+	pair->links[end] = open_perf_event(&event, sched_getcpu(), -1);
+	return pair->links[end] >= 0 &&
+	       !ioctl(pair->links[end], PERF_EVENT_IOC_SET_BPF,
+		      pair->programs[end]);
+}
+
+static int attach_kprobe_pair(struct probe_pair *pair,
+			      const struct probe_request *request)
+{
+	const char *label = request->function->label;
+	u32 type;
+
+	if (read_kprobe_type(&type))
+		return fail(
+			"cannot probe %s: that takes a kernel with CONFIG_KPROBE_EVENTS.",
+			label);
+	if (attach_kprobe(pair, request, type, RECORD_RETURN) &&
+	    attach_kprobe(pair, request, type, RECORD_ENTRY))
+		return 0;
+	if (errno == EPERM || errno == EACCES)
+		return fail(
+			"may not probe %s: %m. It takes root, and a kernel that is not locked down.",
+			label);
+	return fail(
+		"cannot probe %s: %m. The kernel refuses probes in notrace, noinstr and init code; try its caller.",
+		label);
+}
+
+static void reset(struct probe_pair *pair, enum probe_kind kind)
+{
+	*pair = (struct probe_pair){ kind, { -1, -1 }, { -1, -1 } };
+}
+
+int probes_attach(struct probe_pair *pair, const struct probe_request *request)
+{
+	reset(pair, request->first_choice);
+	if (pair->kind == PROBE_FENTRY && attach_fentry_pair(pair, request))
+		return 0;
+	probes_detach(pair);
+	pair->kind = PROBE_KPROBE;
+	if (!attach_kprobe_pair(pair, request))
+		return 0;
+	probes_detach(pair);
+	return -1;
+}
+
+u64 probes_skipped(const struct probe_pair *pair)
+{
+	u64 skipped = 0;
+
+	for (size_t end = 0; end < ARRAY_SIZE(pair->programs); end++) {
+		struct bpf_prog_info info;
+
+		memset(&info, 0, sizeof(info));
+		if (!bpf_describe(pair->programs[end], &info, sizeof(info)))
+			skipped += info.recursion_misses;
+	}
+	return skipped;
+}
+
+void probes_detach(struct probe_pair *pair)
+{
+	for (size_t end = 0; end < ARRAY_SIZE(pair->programs); end++) {
+		if (pair->links[end] >= 0)
+			close(pair->links[end]);
+		if (pair->programs[end] >= 0)
+			close(pair->programs[end]);
+	}
+	reset(pair, pair->kind);
+}

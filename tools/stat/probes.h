@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The entry and return probes of one function. Each is a tiny BPF program that
+ * makes its CPU take a sample. Only file descriptors hold them, so the kernel
+ * removes them however this process ends.
+ */
+#ifndef STAT_PROBES_H
+#define STAT_PROBES_H
+
+#include "stat/functions.h"
+
+enum probe_kind {
+	/* Cheap, and follows any number of calls at once; needs BTF. */
+	PROBE_FENTRY,
+	/* Follows max(10, 2 * CPUs) calls at once, of nearly any function. */
+	PROBE_KPROBE,
+	NR_PROBE_KINDS,
+};
+
+struct probe_pair {
+	enum probe_kind kind;
+	int programs[2], links[2]; /* by RECORD_ENTRY and RECORD_RETURN */
+};
+
+struct probe_request {
+	const struct function *function;
+	u32 number; /* comes back in its records */
+	int outputs; /* the map of each CPU's event to sample */
+	enum probe_kind first_choice;
+};
+
+int probes_attach(struct probe_pair *pair, const struct probe_request *request);
+/* How often the kernel has passed over one, as a probe was already running. */
+u64 probes_skipped(const struct probe_pair *pair);
+void probes_detach(struct probe_pair *pair);
+
+#endif

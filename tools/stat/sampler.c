@@ -1,0 +1,433 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "stat/btf_ids.h"
+#include "stat/sampler.h"
+
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
+#define RECORD_CLOCK CLOCK_MONOTONIC_RAW
+
+/* More than our largest record and the kernel's notice of a loss together. */
+#define RECORD_ROOM 512
+
+/* A group's members, in order. The counters follow. */
+enum {
+	MEMBER_SWITCH,
+	MEMBER_OUTPUT,
+	FIRST_COUNTER
+};
+
+struct member_value {
+	u64 count, lost;
+};
+
+struct group_values {
+	u64 nr;
+	struct member_value members[FIRST_COUNTER + MAX_EVENTS];
+};
+
+/* A sample starts with this; the other records end with it. */
+struct sample_id {
+	u32 pid, tid;
+	u64 time;
+};
+
+struct raw_record {
+	struct perf_event_header header;
+	union {
+		struct {
+			struct sample_id id;
+			struct group_values values; /* then the raw data */
+		} sample;
+		struct {
+			u32 pid, ppid, tid, ptid;
+		} task;
+		u8 room[RECORD_ROOM];
+	};
+};
+
+u64 sampler_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(RECORD_CLOCK, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+static char *read_online_cpus(void)
+{
+	FILE *file = fopen(ONLINE_CPUS, "re");
+	char *list = NULL;
+
+	if (!file || fscanf(file, "%ms", &list) != 1)
+		set_error("cannot read %s: %m. Mount sysfs.", ONLINE_CPUS);
+	if (file)
+		fclose(file);
+	return list;
+}
+
+static int list_cpus(struct sampler *sampler)
+{
+	char *at = sampler->online = read_online_cpus();
+
+	if (!at)
+		return -1;
+	do {
+		u32 cpu = strtoul(at, &at, 10);
+		u32 last = *at == '-' ? strtoul(at + 1, &at, 10) : cpu;
+
+		for (; cpu <= last; cpu++)
+			vec_push(&sampler->groups,
+				 (struct cpu_group){ .cpu = cpu });
+	} while (*at++ == ',');
+	return 0;
+}
+
+static int add_member(struct cpu_group *group, struct perf_event_attr attr)
+{
+	int fd;
+
+	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_LOST;
+	attr.use_clockid = 1;
+	attr.clockid = RECORD_CLOCK;
+	if (attr.sample_period) {
+		attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+				   PERF_SAMPLE_READ | PERF_SAMPLE_RAW;
+		attr.sample_id_all = 1;
+	}
+	fd = open_perf_event(&attr, group->cpu,
+			     group->nr_fds ? group->fds[MEMBER_SWITCH] : -1);
+	if (fd < 0)
+		return -1;
+	group->fds[group->nr_fds++] = fd;
+	return 0;
+}
+
+/* Pinned, since a group that is multiplexed out would miss samples unseen. */
+static int add_samplers(const struct sampler *sampler, struct cpu_group *group)
+{
+	struct perf_event_attr switches = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.sample_period = 1,
+		.disabled = 1,
+		.pinned = 1,
+		.task = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.watermark = 1,
+		.wakeup_watermark = sampler->ring_size / 8,
+	};
+	struct perf_event_attr output = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_BPF_OUTPUT,
+		.sample_period = 1,
+	};
+
+	if (add_member(group, switches) || add_member(group, output))
+		return fail(
+			"cannot sample CPU %u: %m. It takes root and Linux 6.0 or later.",
+			group->cpu);
+	return 0;
+}
+
+static bool needs_counter(const struct event *event)
+{
+	return !event_is_clock(event) && !event_is_switch(event);
+}
+
+static int add_counters(const struct sampler *sampler, struct cpu_group *group)
+{
+	for (size_t i = 0; i < sampler->events->count; i++) {
+		const struct event *event = &sampler->events->items[i];
+		struct perf_event_attr attr = { .type = event->type,
+						.config = event->config };
+
+		if (needs_counter(event) && add_member(group, attr))
+			return fail(
+				"cannot count %s with the other events on CPU %u: %m. Ask for fewer with -e.",
+				event->name, group->cpu);
+	}
+	return 0;
+}
+
+static int connect_ring(const struct sampler *sampler, struct cpu_group *group)
+{
+	void *ring = mmap(NULL, getpagesize() + sampler->ring_size,
+			  PROT_READ | PROT_WRITE, MAP_SHARED,
+			  group->fds[MEMBER_SWITCH], 0);
+	union bpf_attr attr;
+
+	if (ring == MAP_FAILED)
+		return fail(
+			"cannot map a buffer of %zu KiB for CPU %u: %m. Lower --mmap-pages.",
+			sampler->ring_size / 1024, group->cpu);
+	group->ring = ring;
+	memset(&attr, 0, sizeof(attr));
+	attr.map_fd = sampler->outputs;
+	attr.key = (uintptr_t)&group->cpu;
+	attr.value = (uintptr_t)&group->fds[MEMBER_OUTPUT];
+	if (ioctl(group->fds[MEMBER_OUTPUT], PERF_EVENT_IOC_SET_OUTPUT,
+		  group->fds[MEMBER_SWITCH]) ||
+	    bpf_call(BPF_MAP_UPDATE_ELEM, &attr))
+		return fail("cannot connect the probes to CPU %u: %m.",
+			    group->cpu);
+	return 0;
+}
+
+static int create_outputs(struct sampler *sampler)
+{
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_type = BPF_MAP_TYPE_PERF_EVENT_ARRAY;
+	attr.key_size = attr.value_size = sizeof(u32);
+	attr.max_entries = vec_last(&sampler->groups)->cpu + 1;
+	sampler->outputs = bpf_call(BPF_MAP_CREATE, &attr);
+	if (sampler->outputs < 0)
+		return fail(
+			"cannot create a BPF map: %m. It takes root and CONFIG_BPF_SYSCALL.");
+	return 0;
+}
+
+int sampler_open(struct sampler *sampler, const struct event_list *events,
+		 size_t ring_pages)
+{
+	*sampler = (struct sampler){ .events = events,
+				     .ring_size = ring_pages * getpagesize(),
+				     .outputs = -1 };
+	if (list_cpus(sampler) || create_outputs(sampler))
+		return -1;
+	vec_for_each(group, &sampler->groups)
+		if (add_samplers(sampler, group) ||
+		    add_counters(sampler, group) ||
+		    connect_ring(sampler, group))
+			return -1;
+	return 0;
+}
+
+static int control_groups(const struct sampler *sampler, unsigned long request)
+{
+	vec_for_each(group, &sampler->groups)
+		if (ioctl(group->fds[MEMBER_SWITCH], request, 0))
+			return fail("cannot switch CPU %u's counters: %m.",
+				    group->cpu);
+	return 0;
+}
+
+int sampler_start(struct sampler *sampler)
+{
+	return control_groups(sampler, PERF_EVENT_IOC_ENABLE);
+}
+
+/* The time stamp serves as the clock, so CPU time never exceeds wall time. */
+static void decode_counts(const struct event_list *events,
+			  const struct group_values *values,
+			  struct record *record)
+{
+	const struct member_value *counter = &values->members[FIRST_COUNTER];
+
+	for (size_t i = 0; i < events->count; i++)
+		if (needs_counter(&events->items[i]))
+			record->counts[i] = counter++->count;
+		else if (event_is_clock(&events->items[i]))
+			record->counts[i] = record->time;
+		else
+			record->counts[i] =
+				values->members[MEMBER_SWITCH].count;
+}
+
+static void decode_sample(const struct sampler *sampler,
+			  const struct raw_record *raw, struct record *record)
+{
+	const struct group_values *values = &raw->sample.values;
+	const u8 *data = (const u8 *)(values->members + values->nr);
+	struct probe_message message = { .kind = RECORD_SWITCH };
+	u32 size;
+
+	memcpy(&size, data, sizeof(size));
+	if (size >= sizeof(message))
+		memcpy(&message, data + sizeof(size), sizeof(message));
+	record->kind = message.kind;
+	record->function = message.function;
+	record->frame = message.frame;
+	decode_counts(sampler->events, values, record);
+}
+
+static bool decode(const struct sampler *sampler, const struct raw_record *raw,
+		   struct record *record)
+{
+	struct sample_id id = raw->sample.id;
+
+	if (raw->header.type != PERF_RECORD_SAMPLE)
+		memcpy(&id, (const u8 *)raw + raw->header.size - sizeof(id),
+		       sizeof(id));
+	record->time = id.time;
+	record->pid = id.pid;
+	record->tid = id.tid;
+	switch (raw->header.type) {
+	case PERF_RECORD_SAMPLE:
+		decode_sample(sampler, raw, record);
+		return true;
+	case PERF_RECORD_FORK:
+		record->kind = RECORD_FORK;
+		record->pid = raw->task.pid;
+		record->tid = raw->task.tid;
+		record->parent = raw->task.ppid;
+		return true;
+	case PERF_RECORD_EXIT:
+		record->kind = RECORD_EXIT;
+		return true;
+	case PERF_RECORD_COMM:
+		record->kind = RECORD_EXEC;
+		return raw->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+	default:
+		return false;
+	}
+}
+
+static void copy_from_ring(const struct perf_event_mmap_page *ring, u64 from,
+			   void *to, size_t size)
+{
+	const u8 *data = (const u8 *)ring + ring->data_offset;
+	size_t at = from & (ring->data_size - 1);
+	size_t first = min_u64(size, ring->data_size - at);
+
+	memcpy(to, data + at, first);
+	memcpy((u8 *)to + first, data, size - first);
+}
+
+static void enqueue(struct sampler *sampler, const struct cpu_group *group,
+		    struct record *record)
+{
+	record->cpu = group->cpu;
+	record->sequence = sampler->sequence++;
+	vec_push(&sampler->pending, *record);
+}
+
+/* Returns the record's size. */
+static size_t collect_record(struct sampler *sampler, struct cpu_group *group,
+			     u64 at)
+{
+	struct record record = {};
+	struct raw_record raw;
+
+	copy_from_ring(group->ring, at, &raw.header, sizeof(raw.header));
+	if (raw.header.size > sizeof(raw))
+		return raw.header.size;
+	copy_from_ring(group->ring, at, &raw, raw.header.size);
+	if (decode(sampler, &raw, &record)) {
+		group->last_time = record.time;
+		enqueue(sampler, group, &record);
+	}
+	return raw.header.size;
+}
+
+/*
+ * The kernel tells of a loss only with its next record, which may come after the
+ * calls that the loss spoils. So a ring that has been full counts as a gap.
+ */
+static void collect_ring(struct sampler *sampler, struct cpu_group *group)
+{
+	struct perf_event_mmap_page *ring = group->ring;
+	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	u64 tail = ring->data_tail;
+
+	for (u64 at = tail; at < head;)
+		at += collect_record(sampler, group, at);
+	__atomic_store_n(&ring->data_tail, head, __ATOMIC_SEQ_CST);
+	head = __atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST);
+	if (head - tail + RECORD_ROOM > ring->data_size)
+		enqueue(sampler, group,
+			&(struct record){ .kind = RECORD_GAP,
+					  .time = group->last_time,
+					  .until = sampler_now() });
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct record *a = left, *b = right;
+
+	return compare_u64(a->time, b->time) ?:
+		       compare_u64(a->sequence, b->sequence);
+}
+
+void sampler_drain(struct sampler *sampler, record_handler *handle,
+		   void *context)
+{
+	u64 began = sampler_now();
+	size_t done;
+
+	vec_for_each(group, &sampler->groups)
+		collect_ring(sampler, group);
+	vec_sort(&sampler->pending, by_time);
+	done = vec_count_below(&sampler->pending, sampler->settled);
+	for (size_t i = 0; i < done; i++)
+		handle(context, &sampler->pending.items[i]);
+	sampler->pending.count -= done;
+	if (done)
+		memmove(sampler->pending.items, sampler->pending.items + done,
+			sampler->pending.count * sizeof(struct record));
+	sampler->settled = began;
+}
+
+/* A pinned group without a PMU reads as empty; an unplugged CPU's falls apart. */
+static int check_group(struct sampler *sampler, const struct cpu_group *group)
+{
+	struct group_values values;
+
+	if (read(group->fds[MEMBER_SWITCH], &values, sizeof(values)) <= 0)
+		return fail(
+			"CPU %u had too few free counters. Ask for fewer events with -e, or stop other profilers.",
+			group->cpu);
+	if (values.nr != group->nr_fds)
+		return fail(
+			"CPU %u went offline, so the counts would be wrong. Run it again.",
+			group->cpu);
+	for (size_t i = 0; i < values.nr; i++)
+		sampler->lost += values.members[i].lost;
+	return 0;
+}
+
+static int check_cpus(struct sampler *sampler)
+{
+	char *online = read_online_cpus();
+	bool same = online && !strcmp(online, sampler->online);
+
+	free(online);
+	if (!same)
+		return fail(
+			"CPUs came or went, so the counts would be wrong. Run it again.");
+	vec_for_each(group, &sampler->groups)
+		if (check_group(sampler, group))
+			return -1;
+	return 0;
+}
+
+int sampler_stop(struct sampler *sampler, record_handler *handle, void *context)
+{
+	if (control_groups(sampler, PERF_EVENT_IOC_DISABLE) ||
+	    check_cpus(sampler))
+		return -1;
+	sampler->settled = UINT64_MAX;
+	sampler_drain(sampler, handle, context);
+	return 0;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	if (sampler->outputs >= 0)
+		close(sampler->outputs);
+	vec_for_each(group, &sampler->groups) {
+		if (group->ring)
+			munmap(group->ring, getpagesize() + sampler->ring_size);
+		while (group->nr_fds)
+			close(group->fds[--group->nr_fds]);
+	}
+	vec_free(&sampler->groups);
+	vec_free(&sampler->pending);
+	free(sampler->online);
+}

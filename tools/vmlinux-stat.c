@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counts perf events while a kernel function runs. */
+#include <getopt.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "stat/measurement.h"
+
+#define EXIT_INCOMPLETE 1
+#define DEFAULT_RING_SIZE (4 << 20)
+#define MAX_RING_PAGES (1 << 18)
+
+static const char usage[] =
+	"Usage: vmlinux-stat [OPTION...] FUNCTION... [-p PID | -a] [-- COMMAND...]\n"
+	"Count perf events while kernel functions run, their callees included.\n"
+	"A FUNCTION is NAME, MODULE:NAME or 0xADDRESS. It needs root.\n"
+	"\n"
+	"  -e, --event EVENT,...   what to count, by perf's names\n"
+	"  -p, --pid PID           follow that process and its new children\n"
+	"  -a, --all-cpus          follow everything (the default with no COMMAND)\n"
+	"  -o, --output FILE       write the report there, not to standard output\n"
+	"      --json              report as JSON\n"
+	"  -m, --mmap-pages PAGES  each CPU's buffer, a power of two (default: 4 MiB)\n"
+	"      --kprobes           use kprobes even where fentry works\n"
+	"      --list              list the events' names\n"
+	"  -h, --help              show this text\n"
+	"      --version           show the version\n"
+	"\n"
+	"Status: 0 counted, 1 calls are missing from the counts, 2 could not count.\n";
+
+enum {
+	OPTION_JSON = 256,
+	OPTION_KPROBES,
+	OPTION_LIST,
+	OPTION_VERSION
+};
+
+static const struct option long_options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "mmap-pages", required_argument, NULL, 'm' },
+	{ "kprobes", no_argument, NULL, OPTION_KPROBES },
+	{ "list", no_argument, NULL, OPTION_LIST },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, OPTION_VERSION },
+	{},
+};
+
+struct options {
+	struct measurement run;
+	char *labels[MAX_FUNCTIONS];
+	const char *output;
+	bool json;
+};
+
+/* Returns 0 for anything but a number from 1 to @limit. */
+static long positive_number(const char *text, long limit)
+{
+	char *end;
+	long number = strtol(text, &end, 10);
+
+	return *end || number < 0 || number > limit ? 0 : number;
+}
+
+static int set_pid(struct measurement *run, const char *text)
+{
+	if (run->pid)
+		return fail("-p takes one process; for more, use -a.");
+	run->pid = positive_number(text, INT_MAX);
+	return run->pid ? 0 : fail("-p takes a process ID, not '%s'.", text);
+}
+
+static int set_ring_pages(struct measurement *run, const char *text)
+{
+	run->ring_pages = positive_number(text, MAX_RING_PAGES);
+	if (__builtin_popcountl(run->ring_pages) != 1)
+		return fail("-m takes a power of two up to %d, not '%s'.",
+			    MAX_RING_PAGES, text);
+	return 0;
+}
+
+static int add_function(struct options *options, char *label)
+{
+	for (size_t i = 0; i < options->run.nr_functions; i++)
+		if (!strcmp(options->labels[i], label))
+			return 0;
+	if (options->run.nr_functions == MAX_FUNCTIONS)
+		return fail(
+			"more than %d functions; count them in several runs.",
+			MAX_FUNCTIONS);
+	options->labels[options->run.nr_functions++] = label;
+	return 0;
+}
+
+static int take_option(struct options *options, int option)
+{
+	switch (option) {
+	case 1:
+		return add_function(options, optarg);
+	case 'e':
+		return events_add(&options->run.events, optarg);
+	case 'p':
+		return set_pid(&options->run, optarg);
+	case 'm':
+		return set_ring_pages(&options->run, optarg);
+	case 'a':
+		options->run.all = true;
+		return 0;
+	case 'o':
+		options->output = optarg;
+		return 0;
+	case OPTION_JSON:
+		options->json = true;
+		return 0;
+	case OPTION_KPROBES:
+		options->run.first_choice = PROBE_KPROBE;
+		return 0;
+	case OPTION_LIST:
+		events_print_names(stdout);
+		exit(0);
+	case 'h':
+		fputs(usage, stdout);
+		exit(0);
+	case OPTION_VERSION:
+		puts("vmlinux-stat " VERSION);
+		exit(0);
+	default:
+		return fail("see --help.");
+	}
+}
+
+static int parse_options(struct options *options, int argc, char **argv)
+{
+	struct measurement *run = &options->run;
+	int option;
+
+	run->labels = options->labels;
+	run->ring_pages = DEFAULT_RING_SIZE / getpagesize();
+	while ((option = getopt_long(argc, argv, "-e:p:ao:m:h", long_options,
+				     NULL)) != -1)
+		if (take_option(options, option))
+			return -1;
+	run->command = optind < argc ? argv + optind : NULL;
+	if (!run->nr_functions)
+		return fail("name a kernel function; see --help.");
+	if (run->all && run->pid)
+		return fail("-a and -p exclude each other; give one.");
+	run->all |= !run->pid && !run->command;
+	if (!run->events.count)
+		events_add_defaults(&run->events);
+	return 0;
+}
+
+/* The file is opened first, to fail early, but emptied only for a report. */
+static int measure_and_report(struct options *options)
+{
+	const char *path = options->output;
+	FILE *out = path ? fopen(path, "ae") : stdout;
+
+	if (!out)
+		return fail("cannot write %s: %m.", path);
+	if (measurement_run(&options->run))
+		return -1;
+	if (path && ftruncate(fileno(out), 0) && errno != EINVAL)
+		return fail("cannot write %s: %m.", path);
+	(options->json ? measurement_print_json :
+			 measurement_print_text)(&options->run, out);
+	if (ferror(out) | fclose(out))
+		return fail("cannot write %s: %m.", path ?: "the report");
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	static struct options options;
+
+	if (parse_options(&options, argc, argv) ||
+	    measure_and_report(&options)) {
+		complain("%s", last_error());
+		return EXIT_TROUBLE;
+	}
+	return measurement_is_complete(&options.run) ? 0 : EXIT_INCOMPLETE;
+}
