@@ -150,8 +150,10 @@ static void add_debugger_notes(struct view *view, bool variables)
 	};
 	static const struct {
 		u64 count, page_size, start, end, offset;
-		char path[16];
-	} files = { .count = 1, .page_size = PAGE_SIZE, .path = "/dev/null" };
+		char path[sizeof("/dev/null")];
+	} __packed files = { .count = 1,
+			     .page_size = PAGE_SIZE,
+			     .path = "/dev/null" };
 
 	add_note(view, "CORE", NT_PRSTATUS, &thread, sizeof(thread));
 	add_note(view, "CORE", NT_PRPSINFO, &greetings[variables],
