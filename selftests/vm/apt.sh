@@ -25,17 +25,18 @@ debian_security_mirror() {
 
 # use_suite SUITE ARCH: makes apt-get and apt-cache look there, in this script.
 use_suite() {
-	local state=$CACHE/apt/$1-$2 base=${1%-backports}
+	local state=$CACHE/apt/$1-$2 base=${1%-backports} mirror security
 	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
+	mirror=$(debian_mirror) && security=$(debian_security_mirror) || exit
 	lock "$state"
 	suite_lock=$LOCK
 	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
 	: >"$state/status"
 	{
-		echo "deb $key $(debian_mirror) $base main"
-		echo "deb $key $(debian_security_mirror) $base-security main"
-		[[ $1 == "$base" ]] || echo "deb $key $(debian_mirror) $1 main"
+		echo "deb $key $mirror $base main"
+		echo "deb $key $security $base-security main"
+		[[ $1 == "$base" ]] || echo "deb $key $mirror $1 main"
 	} >"$state/sources.list"
 	cat >"$state/apt.conf" <<-EOF
 		Dir::State "$state";
@@ -52,7 +53,8 @@ use_suite() {
 	EOF
 	[[ $1 == "$base" ]] || echo "APT::Default-Release \"$1\";" >>"$state/apt.conf"
 	export APT_CONFIG=$state/apt.conf
-	apt-get -qq update
+	apt-get -qq --error-on=any update ||
+		die "cannot read Debian's $1 at $mirror; set DEBIAN_MIRROR, or update debian-archive-keyring."
 }
 
 # Lets other scripts use the suite again.
