@@ -32,7 +32,12 @@ unit-tests: $(UNIT_TESTS)
 print-cflags:
 	$(info $(ALL_CFLAGS))
 
-$(O)/%.o: %.c VERSION
+libraries:
+	@$(PKG_CONFIG) --print-errors --short-errors --exists $(PACKAGES) || { \
+		echo 'A library is missing; docs/install.md lists the packages.' >&2; \
+		exit 1; }
+
+$(O)/%.o: %.c VERSION | libraries
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -56,4 +61,4 @@ $(UNIT_TESTS): $(O)/unit/%: $(O)/selftests/unit/%.o $(LIBRARY)
 
 -include $(shell find $(O) -name '*.d' 2>/dev/null)
 
-.PHONY: programs guest-programs unit-tests print-cflags
+.PHONY: programs guest-programs unit-tests print-cflags libraries
