@@ -7,15 +7,15 @@ O ?= build/tools
 BIN ?= tools
 
 PKG_CONFIG ?= pkg-config
-PACKAGES := libelf libdw libkmod libarchive json-c capstone liblzma libzstd \
-	liblz4 zlib
+PACKAGES := libelf libdw libkmod json-c capstone liblzma libzstd \
+	liblz4 lzo2 zlib
 
 CFLAGS ?= -O2 -g
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -Itools -pthread \
 	-DVERSION='"$(file < VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) \
 	$(CPPFLAGS) $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lZydis -lm
+LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lZydis -lbz2 -lm
 
 LIB_SOURCES := $(wildcard elf_synth.c ksyms*.c tools/*/*.c tools/*/*/*.c)
 LIBRARY := $(O)/libvmlinux.a

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A file's contents in memory. Writing to them never changes the file. */
+#ifndef IMAGE_BLOB_H
+#define IMAGE_BLOB_H
+
+#include "portable.h"
+
+/* The most that a pipe may hold, or a compressed file unpack to. */
+#define BLOB_LIMIT_MIB 512
+#define BLOB_LIMIT ((size_t)BLOB_LIMIT_MIB << 20)
+
+struct blob {
+	u8 *bytes;
+	size_t size;
+	size_t mapped; /* 0: from malloc() */
+};
+
+/* Errors do not name the file. */
+int blob_load(struct blob *blob, const char *path);
+int blob_read(struct blob *blob, int fd);
+/* Zeroed, and quick to fill if it is large. */
+struct blob blob_new(size_t size);
+struct blob blob_copy(const void *bytes, size_t size);
+void blob_free(struct blob *blob);
+
+/* Reads exactly @size bytes, or fails with errno set (ENODATA past the end). */
+bool read_fully(int fd, void *buffer, size_t size, u64 offset);
+
+#endif

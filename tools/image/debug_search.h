@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds debug files: installed, in a build tree, or on a debuginfod server. */
+#ifndef IMAGE_DEBUG_SEARCH_H
+#define IMAGE_DEBUG_SEARCH_H
+
+#include "image/elf_file.h"
+
+struct debug_query {
+	const char *release; /* NULL for a program */
+	const struct build_id *build_id;
+	const char *path; /* of the file itself, or NULL */
+	bool is_kernel;
+	bool verbose;
+};
+
+/* Offers existing files to @accept, which checks them, until it takes one. */
+bool find_debug_file(const struct debug_query *query,
+		     bool (*accept)(const char *path, void *data), void *data);
+/* The path of a downloaded copy, to free(), or NULL. */
+char *fetch_source(const struct build_id *id, const char *name);
+
+#endif

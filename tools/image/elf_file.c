@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elfutils/libdwelf.h>
+#include <stdio.h>
+
+#include "image/elf_file.h"
+#include "util/error.h"
+
+struct build_id build_id_from(const void *bytes, size_t size)
+{
+	struct build_id id = { .size = size <= BUILD_ID_MAX ? size : 0 };
+
+	for (size_t i = 0; i < id.size; i++) {
+		id.bytes[i] = ((const u8 *)bytes)[i];
+		sprintf(id.text + 2 * i, "%02x", id.bytes[i]);
+	}
+	return id;
+}
+
+struct build_id build_id_of(Elf *elf)
+{
+	const void *bytes = NULL;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return build_id_from(bytes, size > 0 ? size : 0);
+}
+
+static Elf *checked(Elf *elf)
+{
+	GElf_Ehdr header;
+
+	if (!elf || !gelf_getehdr(elf, &header))
+		set_error("it is not an ELF file");
+	else if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
+		 header.e_ident[EI_DATA] != ELFDATA2LSB)
+		set_error("it is not a 64-bit little-endian ELF file");
+	else
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+Elf *elf_from_blob(const struct blob *blob)
+{
+	elf_version(EV_CURRENT);
+	return checked(elf_memory((char *)blob->bytes, blob->size));
+}
+
+Elf *elf_from_fd(int fd)
+{
+	elf_version(EV_CURRENT);
+	return checked(elf_begin(fd, ELF_C_READ, NULL));
+}
+
+Elf64_Ehdr elf_header(Elf *elf)
+{
+	GElf_Ehdr header = {};
+
+	gelf_getehdr(elf, &header);
+	return header;
+}
+
+bool elf_next_section(Elf *elf, struct elf_section *section)
+{
+	size_t names = 0;
+
+	section->scn = elf_nextscn(elf, section->scn);
+	if (!section->scn || !gelf_getshdr(section->scn, &section->header))
+		return false;
+	elf_getshdrstrndx(elf, &names);
+	section->name = elf_strptr(elf, names, section->header.sh_name) ?: "";
+	return true;
+}
+
+bool elf_find_section(Elf *elf, u32 type, struct elf_section *section)
+{
+	*section = (struct elf_section){};
+	while (elf_next_section(elf, section))
+		if (section->header.sh_type == type)
+			return true;
+	return false;
+}
+
+const void *elf_entries(Elf_Scn *scn, size_t entry_size, size_t *count)
+{
+	Elf_Data *data = scn ? elf_getdata(scn, NULL) : NULL;
+	size_t alignment = min_u64(entry_size, sizeof(u64));
+
+	*count = 0;
+	if (!data || !data->d_buf || (uintptr_t)data->d_buf % alignment)
+		return NULL;
+	*count = data->d_size / entry_size;
+	return data->d_buf;
+}
+
+struct elf_symtab elf_symtab(Elf *elf, u32 type)
+{
+	struct elf_symtab symtab = {};
+	struct elf_section section;
+
+	if (!elf_find_section(elf, type, &section))
+		return symtab;
+	symtab.strings = elf_entries(elf_getscn(elf, section.header.sh_link), 1,
+				     &symtab.strings_size);
+	if (!symtab.strings_size || symtab.strings[symtab.strings_size - 1])
+		return (struct elf_symtab){};
+	symtab.symbols =
+		elf_entries(section.scn, sizeof(Elf64_Sym), &symtab.count);
+	return symtab;
+}
+
+const char *elf_symbol_name(const struct elf_symtab *symtab,
+			    const Elf64_Sym *symbol)
+{
+	return symbol->st_name < symtab->strings_size ?
+		       symtab->strings + symbol->st_name :
+		       "";
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the .ko file of a loaded module, by name and build ID. */
+#ifndef IMAGE_MODULE_SEARCH_H
+#define IMAGE_MODULE_SEARCH_H
+
+#include "image/elf_file.h"
+#include "util/memory.h"
+
+struct module_file {
+	char *path;
+	struct blob blob;
+	Elf *elf;
+};
+
+struct module_finder;
+
+/*
+ * Looks in each of @roots, a list ended by NULL, or if that is empty in
+ * /lib/modules/@release; then among the files of the current folder.
+ */
+struct module_finder *module_finder_new(const char *const *roots,
+					const char *release, bool verbose);
+void module_finder_free(struct module_finder *finder);
+
+/* The error says why there is no such file. */
+int module_find(struct module_finder *finder, const char *name,
+		const struct build_id *id, struct module_file *file);
+void module_file_close(struct module_file *file);
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "image/symbols.h"
+
+#define FIRST_POOL 4096
+#define LARGEST_POOL (1 << 20)
+
+static const char *keep_name(struct symbols *symbols, const char *name)
+{
+	size_t size = strlen(name) + 1;
+
+	if (size > symbols->pool_size - symbols->pool_used) {
+		size_t wanted = min_u64(2 * symbols->pool_size ?: FIRST_POOL,
+					LARGEST_POOL);
+
+		symbols->pool_size = max_u64(wanted, size);
+		symbols->pool_used = 0;
+		vec_push(&symbols->pools,
+			 xreallocarray(NULL, symbols->pool_size, 1));
+	}
+	symbols->pool_used += size;
+	return memcpy(*vec_last(&symbols->pools) + symbols->pool_used - size,
+		      name, size);
+}
+
+void symbols_add(struct symbols *symbols, const char *name, u64 address,
+		 u64 size, bool function)
+{
+	vec_push(&symbols->all,
+		 (struct symbol){ address, keep_name(symbols, name),
+				  min_u64(size, UINT32_MAX), symbols->all.count,
+				  function });
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return compare_u64(a->address, b->address) ?:
+		       compare_u64(a->order, b->order);
+}
+
+void symbols_close(struct symbols *symbols)
+{
+	for (size_t i = 1; i < symbols->all.count; i++)
+		if (symbols->all.items[i].address <
+		    symbols->all.items[i - 1].address) {
+			vec_sort(&symbols->all, by_address);
+			break;
+		}
+	name_index_free(&symbols->by_name);
+	name_index_of(&symbols->by_name, &symbols->all);
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	vec_for_each(pool, &symbols->pools)
+		free(*pool);
+	vec_free(&symbols->pools);
+	vec_free(&symbols->all);
+	name_index_free(&symbols->by_name);
+	*symbols = (struct symbols){};
+}
+
+const struct symbol *symbol_below(const struct symbols *symbols, u64 address)
+{
+	size_t count = vec_count_below(&symbols->all, address + 1);
+	const struct symbol *symbol;
+
+	if (!count)
+		return NULL;
+	symbol = &symbols->all.items[count - 1];
+	while (symbol > symbols->all.items &&
+	       symbol[-1].address == symbol->address)
+		symbol--;
+	return symbol;
+}
+
+const struct symbol *next_alias(const struct symbols *symbols,
+				const struct symbol *symbol)
+{
+	if (symbol == vec_last(&symbols->all) ||
+	    symbol[1].address != symbol->address)
+		return NULL;
+	return symbol + 1;
+}
+
+u64 symbol_end(const struct symbols *symbols, const struct symbol *symbol)
+{
+	if (symbol->size)
+		return symbol->address + symbol->size;
+	while (next_alias(symbols, symbol))
+		symbol++;
+	return symbol == vec_last(&symbols->all) ? UINT64_MAX :
+						   symbol[1].address;
+}
+
+const struct symbol *symbol_named(const struct symbols *symbols,
+				  const char *name, const struct symbol *after)
+{
+	return name_index_find(&symbols->by_name, name, after);
+}
+
+u64 symbol_address(const struct symbols *symbols, const char *name)
+{
+	const struct symbol *symbol = symbol_named(symbols, name, NULL);
+
+	return symbol ? symbol->address : 0;
+}

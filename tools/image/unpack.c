@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bzlib.h>
+#include <endian.h>
+#include <lz4.h>
+#include <lzma.h>
+#include <lzo/lzo1x.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "image/unpack.h"
+#include "util/bytes.h"
+#include "util/memory.h"
+
+#define LZMA_MEMORY_LIMIT (256 << 20)
+#define LZ4_LEGACY_MAGIC 0x184c2102
+#define LZ4_LEGACY_BLOCK (8 << 20)
+
+enum outcome {
+	DONE,
+	NO_ROOM,
+	DAMAGED
+};
+
+/* One attempt to unpack into a buffer of fixed size. */
+struct job {
+	const u8 *in;
+	size_t in_size;
+	u8 *out;
+	size_t room;
+	size_t made;
+};
+
+static enum outcome stream_outcome(struct job *job, bool ended,
+				   size_t room_left)
+{
+	job->made = job->room - room_left;
+	return ended ? DONE : room_left ? DAMAGED : NO_ROOM;
+}
+
+static enum outcome unpack_gzip(struct job *job)
+{
+	z_stream stream = { .next_in = (u8 *)job->in,
+			    .avail_in = job->in_size,
+			    .next_out = job->out,
+			    .avail_out = job->room };
+	int result;
+
+	if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK)
+		return DAMAGED;
+	result = inflate(&stream, Z_FINISH);
+	inflateEnd(&stream);
+	return stream_outcome(job, result == Z_STREAM_END, stream.avail_out);
+}
+
+static enum outcome unpack_bzip2(struct job *job)
+{
+	unsigned int made = job->room;
+	int result = BZ2_bzBuffToBuffDecompress(
+		(char *)job->out, &made, (char *)job->in, job->in_size, 0, 0);
+
+	job->made = made;
+	return result == BZ_OK		 ? DONE :
+	       result == BZ_OUTBUFF_FULL ? NO_ROOM :
+					   DAMAGED;
+}
+
+static enum outcome unpack_xz_or_lzma(struct job *job)
+{
+	lzma_stream stream = { .next_in = job->in,
+			       .avail_in = job->in_size,
+			       .next_out = job->out,
+			       .avail_out = job->room };
+	lzma_ret result = lzma_auto_decoder(&stream, LZMA_MEMORY_LIMIT, 0);
+
+	while (result == LZMA_OK)
+		result = lzma_code(&stream, LZMA_FINISH);
+	lzma_end(&stream);
+	return stream_outcome(job, result == LZMA_STREAM_END, stream.avail_out);
+}
+
+static enum outcome unpack_zstd(struct job *job)
+{
+	size_t frame = ZSTD_findFrameCompressedSize(job->in, job->in_size);
+
+	if (ZSTD_isError(frame))
+		return DAMAGED;
+	job->made = ZSTD_decompress(job->out, job->room, job->in, frame);
+	if (ZSTD_getErrorCode(job->made) == ZSTD_error_dstSize_tooSmall)
+		return NO_ROOM;
+	return ZSTD_isError(job->made) ? DAMAGED : DONE;
+}
+
+static const u8 *take(struct job *job, size_t size)
+{
+	if (size > job->in_size)
+		return NULL;
+	job->in += size;
+	job->in_size -= size;
+	return job->in - size;
+}
+
+/* The legacy frame, which liblz4 leaves to its callers: sizes and blocks. */
+static enum outcome unpack_lz4(struct job *job)
+{
+	while (job->in_size > sizeof(u32)) {
+		u32 size = get32(take(job, sizeof(u32)));
+		size_t room = min_u64(job->room - job->made, LZ4_LEGACY_BLOCK);
+		const u8 *block;
+		int made;
+
+		if (size == LZ4_LEGACY_MAGIC)
+			continue;
+		block = take(job, size);
+		if (!block)
+			return DAMAGED;
+		made = LZ4_decompress_safe((const char *)block,
+					   (char *)job->out + job->made, size,
+					   room);
+		if (made < 0)
+			return room < LZ4_LEGACY_BLOCK ? NO_ROOM : DAMAGED;
+		job->made += made;
+	}
+	return DONE;
+}
+
+/* lzop's container, which liblzo2 leaves to its callers. */
+enum {
+	LZOP_FLAGS_AT = 17,
+	LZOP_NAME_LENGTH_AT = 33,
+	LZOP_SUMS_OF_PLAIN = 0x101,
+	LZOP_SUMS_OF_PACKED = 0x202,
+};
+
+static enum outcome unpack_lzop_block(struct job *job, u32 flags,
+				      lzo_uint plain)
+{
+	const u8 *head = take(job, sizeof(u32)), *block;
+	u32 packed = head ? be32toh(get32(head)) : 0;
+	u32 sums = flags & (LZOP_SUMS_OF_PLAIN |
+			    (packed < plain ? LZOP_SUMS_OF_PACKED : 0));
+
+	if (!head || !take(job, __builtin_popcount(sums) * sizeof(u32)))
+		return DAMAGED;
+	block = take(job, packed);
+	if (!block)
+		return DAMAGED;
+	if (plain > job->room - job->made)
+		return NO_ROOM;
+	if (packed == plain)
+		memcpy(job->out + job->made, block, plain);
+	else if (lzo1x_decompress_safe(block, packed, job->out + job->made,
+				       &plain, NULL) != LZO_E_OK)
+		return DAMAGED;
+	job->made += plain;
+	return DONE;
+}
+
+static enum outcome unpack_lzop(struct job *job)
+{
+	const u8 *header = take(job, LZOP_NAME_LENGTH_AT + 1);
+	enum outcome outcome = DONE;
+
+	if (!header || !take(job, header[LZOP_NAME_LENGTH_AT] + sizeof(u32)))
+		return DAMAGED;
+	while (outcome == DONE) {
+		const u8 *plain = take(job, sizeof(u32));
+
+		if (!plain || !get32(plain))
+			return plain ? DONE : DAMAGED;
+		outcome = unpack_lzop_block(
+			job, be32toh(get32(header + LZOP_FLAGS_AT)),
+			be32toh(get32(plain)));
+	}
+	return outcome;
+}
+
+#define MAGIC(text) text, sizeof(text) - 1
+
+static const struct codec {
+	const char *name;
+	const char *magic;
+	size_t magic_size;
+	enum outcome (*unpack)(struct job *job);
+} codecs[] = {
+	{ "gzip", MAGIC("\x1f\x8b\x08"), unpack_gzip },
+	{ "bzip2", MAGIC("BZh"), unpack_bzip2 },
+	{ "lzma", MAGIC("\x5d\0\0"), unpack_xz_or_lzma },
+	{ "xz",
+	  MAGIC("\xfd"
+		"7zXZ\0"),
+	  unpack_xz_or_lzma },
+	{ "lzo", MAGIC("\x89LZO\0"), unpack_lzop },
+	{ "lz4", MAGIC("\x02\x21\x4c\x18"), unpack_lz4 },
+	{ "zstd", MAGIC("\x28\xb5\x2f\xfd"), unpack_zstd },
+};
+
+static const struct codec *codec_of(const u8 *bytes, size_t size)
+{
+	for (const struct codec *codec = codecs;
+	     codec < codecs + ARRAY_SIZE(codecs); codec++)
+		if (size >= codec->magic_size &&
+		    !memcmp(bytes, codec->magic, codec->magic_size))
+			return codec;
+	return NULL;
+}
+
+bool is_packed(const u8 *bytes, size_t size)
+{
+	return codec_of(bytes, size);
+}
+
+static int too_large(void)
+{
+	return fail(
+		"it unpacks to more than the limit of %d MiB; if that is right, unpack it first",
+		BLOB_LIMIT_MIB);
+}
+
+int unpack(const u8 *bytes, size_t size, size_t size_hint, struct blob *out)
+{
+	const struct codec *codec = codec_of(bytes, size);
+	size_t room = size_hint ? size_hint + 1 : 12 * size;
+
+	if (!codec)
+		return fail("its compression is none of the kernel's seven");
+	if (size > BLOB_LIMIT || size_hint > BLOB_LIMIT)
+		return too_large();
+	for (;; room *= 8) {
+		struct job job = { .in = bytes,
+				   .in_size = size,
+				   .room = min_u64(room, BLOB_LIMIT) };
+		enum outcome outcome;
+
+		*out = blob_new(job.room);
+		job.out = out->bytes;
+		outcome = codec->unpack(&job);
+		out->size = job.made;
+		if (outcome == DONE)
+			return 0;
+		blob_free(out);
+		if (outcome == DAMAGED || size_hint)
+			return fail("its %s data is damaged or cut short",
+				    codec->name);
+		if (job.room == BLOB_LIMIT)
+			return too_large();
+	}
+}
+
+int unpack_in_place(struct blob *blob)
+{
+	struct blob plain;
+
+	if (!is_packed(blob->bytes, blob->size))
+		return 0;
+	if (unpack(blob->bytes, blob->size, 0, &plain))
+		return -1;
+	blob_free(blob);
+	*blob = plain;
+	return 0;
+}
