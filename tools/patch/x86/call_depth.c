@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Calls are moved into the padding before their callee, which counts them. */
+#include "patch/x86/alternative_table.h"
+#include "patch/x86/x86.h"
+
+#define MAX_PAD 32
+#define KEXEC_CODE_SIZE 2048
+
+static const char *const skipped_callees[MAX_SKIPPED_CALLEES] = {
+	"error_entry",	   "paranoid_entry", "xen_error_entry",
+	"__switch_to_asm", "ret_from_fork",  "soft_restart_cpu",
+	"__fentry__",
+};
+
+void x86_start_call_depth(struct check *check)
+{
+	struct x86_model *model = model_of(check);
+	u64 start = kernel_symbol(check, "skl_call_thunk_template");
+	u64 size = kernel_symbol(check, "skl_call_thunk_tail") - start;
+
+	if (!model->retpoline.call_depth || size > MAX_PAD ||
+	    !object_bytes(check->kernel, start, size))
+		return;
+	model->pad_template = start;
+	model->pad_size = size;
+	for (size_t i = 0; skipped_callees[i]; i++)
+		model->skipped_callees[i] =
+			kernel_symbol(check, skipped_callees[i]);
+	model->kexec_code =
+		(struct vp_range){ kernel_symbol(check, "relocate_kernel"),
+				   KEXEC_CODE_SIZE };
+}
+
+/* The template addresses a per-CPU counter, whose relocation we may not have. */
+static void make_pad(const struct check *check, u64 pad, u8 *code)
+{
+	const struct x86_model *model = model_of(check);
+	bool unslid = check->unrelocated &&
+		      kernel_symbol(check, "__per_cpu_end") <
+			      check->live->kernel.text;
+
+	memcpy(code,
+	       object_bytes(check->kernel, model->pad_template,
+			    model->pad_size),
+	       model->pad_size);
+	move_code(code, model->pad_size, model->pad_size,
+		  model->pad_template - (unslid ? check->verdict->slide : 0),
+		  pad);
+}
+
+static bool is_padding(const u8 *bytes, size_t size)
+{
+	while (bytes && size && bytes[size - 1] == OP_NOP)
+		size--;
+	return !size;
+}
+
+/* Of a module without a file, the live bytes tell whether the kernel took its pad. */
+static bool has_pad(const struct check *check, u64 function)
+{
+	u32 size = model_of(check)->pad_size;
+	const struct extent *extent = extent_at(check->verdict, function);
+	u8 wanted[MAX_PAD], live[MAX_PAD];
+
+	if (extent && extent->object->areas.count)
+		return is_padding(object_disk(extent->object, function - size,
+					      size),
+				  size);
+	make_pad(check, function - size, wanted);
+	return (memory_file_read(&check->live->file, function - size, live,
+				 size) ||
+		state_peek(check->state, function - size, live, size)) &&
+	       !memcmp(wanted, live, size);
+}
+
+u64 x86_padded_callee(struct check *check, u64 function)
+{
+	const struct x86_model *model = model_of(check);
+
+	if (!model->pad_template ||
+	    in_span(function, model->kexec_code.start, model->kexec_code.size))
+		return function;
+	for (size_t i = 0; i < MAX_SKIPPED_CALLEES; i++)
+		if (function == model->skipped_callees[i])
+			return function;
+	return has_pad(check, function) ? function - model->pad_size : function;
+}
+
+u64 x86_unpadded_callee(struct check *check, u64 target)
+{
+	u64 function = target + model_of(check)->pad_size;
+
+	return x86_padded_callee(check, function) == target &&
+			       is_function(check, function) ?
+		       function :
+		       target;
+}
+
+static void fill_pad(struct check *check, struct object *object, u64 pad,
+		     enum checked checked)
+{
+	u8 code[MAX_PAD];
+
+	make_pad(check, pad, code);
+	object_patch(object, pad, code, model_of(check)->pad_size,
+		     (struct cause){ MECH_CALL_DEPTH, checked,
+				     "counts a call" });
+}
+
+/* A static call has left its trampoline by now, and has its own judge. */
+static bool is_static_call_trampoline(const struct object *object, u64 address)
+{
+	const u8 *signature = object_bytes(object, address + BRANCH_SIZE, 3);
+
+	return signature && !memcmp(signature, "\x0f\xb9\xcc", 3);
+}
+
+static void redirect_call(struct check *check, struct object *object, u64 site)
+{
+	enum checked checked = model_of(check)->retpoline_checked;
+	const u8 *old = object_area(object, site, BRANCH_SIZE) ?
+				object_bytes(object, site, BRANCH_SIZE) :
+				NULL;
+	u64 callee = old && *old == OP_CALL ? branch_target(old, site) : 0;
+	u64 pad = callee ? x86_padded_callee(check, callee) : 0;
+	u8 code[BRANCH_SIZE];
+
+	if (pad == callee || is_static_call_trampoline(object, callee))
+		return;
+	make_branch(code, OP_CALL, site, pad);
+	object_patch(object, site, code, sizeof(code),
+		     (struct cause){ MECH_CALL_DEPTH, checked,
+				     "call through the callee's pad" });
+	if (object_area(object, pad, 1))
+		fill_pad(check, object, pad, checked);
+}
+
+static int redirect_listed_calls(struct check *check, struct object *object)
+{
+	static const struct table_name name = { ".call_sites", "__call_sites",
+						"__call_sites_end" };
+	struct table table;
+
+	if (find_table(object, name, sizeof(s32), &table))
+		return -1;
+	for (size_t i = 0; i < table.count; i++)
+		redirect_call(check, object, table_target(&table, i, 0));
+	return 0;
+}
+
+/* The order left no trace but this name, which came at about the same time. */
+static bool comes_before_alternatives(const struct check *check)
+{
+	return kernel_symbol(check, "smp_text_poke_single");
+}
+
+int x86_replay_early_call_depth(struct check *check, struct object *object)
+{
+	return model_of(check)->pad_template &&
+			       comes_before_alternatives(check) ?
+		       redirect_listed_calls(check, object) :
+		       0;
+}
+
+int x86_replay_late_call_depth(struct check *check, struct object *object)
+{
+	struct table table;
+
+	if (!model_of(check)->pad_template || comes_before_alternatives(check))
+		return 0;
+	if (redirect_listed_calls(check, object) ||
+	    find_alternatives(check, object, &table))
+		return -1;
+	for (size_t i = 0; i < table.count; i++)
+		redirect_call(check, object, table_target(&table, i, 0));
+	return 0;
+}
+
+/* Modules and static calls fill more pads, which stay so when those have gone. */
+bool x86_explain_pad(struct check *check, struct object *object, u64 address)
+{
+	u32 size = model_of(check)->pad_size;
+	const u8 *live = size ? object_live(object, address, size) : NULL;
+	u8 code[MAX_PAD];
+
+	if (!live || x86_unpadded_callee(check, address) == address)
+		return false;
+	make_pad(check, address, code);
+	if (memcmp(live, code, size) != 0)
+		return false;
+	fill_pad(check, object, address, BY_FORM);
+	return true;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each function starts with a call to the tracer, or a NOP in its place. */
+#include "patch/ftrace_list.h"
+#include "patch/x86/x86.h"
+
+static bool is_on(const struct object *object, u64 function)
+{
+	const u8 *disk =
+		object_disk(object, function, ENDBR_SIZE + BRANCH_SIZE);
+	size_t at = disk && get32(disk) == ENDBR ? ENDBR_SIZE : 0;
+	const u8 *live = object_live(object, function + at, BRANCH_SIZE);
+
+	/* In a function that cannot be traced, a call of its own may come first. */
+	return disk &&
+	       (disk[at] == OP_CALL || is_nop_fill(disk + at, BRANCH_SIZE)) &&
+	       (*live == OP_CALL || *live == OP_JMP) &&
+	       memcmp(live, disk + at, BRANCH_SIZE) != 0;
+}
+
+static u64 common_caller(const struct check *check, bool saves_registers)
+{
+	return kernel_symbol(check, saves_registers ? "ftrace_regs_caller" :
+						      "ftrace_caller");
+}
+
+/* Without the list, either common caller is legal, and a trampoline may be. */
+static void judge_by_form(struct check *check, const u8 *live, u8 *code,
+			  struct site *site)
+{
+	u64 target = branch_target(live, site->address);
+
+	site->checked = BY_FORM;
+	if (*live == OP_CALL && (target == common_caller(check, false) ||
+				 target == common_caller(check, true)))
+		site->detail = "on";
+	else if ((*live == OP_CALL || *live == OP_JMP) &&
+		 is_nameless(check, target))
+		set_cause(site, (struct cause){ MECH_FTRACE, UNCONFIRMED,
+						"on, through a trampoline" });
+	else
+		return;
+	memcpy(code, live, BRANCH_SIZE);
+}
+
+static void judge_traced(struct check *check, const struct traced *traced,
+			 const u8 *live, u8 *code, struct site *site)
+{
+	bool direct = traced->direct && traced->users == 1;
+	const char *printed = direct ? traced->direct : traced->trampoline;
+	u64 target = printed ? resolve_printed(check, printed) :
+			       common_caller(check, traced->saves_registers);
+
+	/* Under kptr_restrict=2 even root cannot learn where a BPF trampoline is. */
+	if (!target && is_nameless(check, branch_target(live, site->address))) {
+		target = branch_target(live, site->address);
+		site->checked = UNCONFIRMED;
+	}
+	make_branch(code, direct && traced->by_jump ? OP_JMP : OP_CALL,
+		    site->address, target);
+}
+
+static void judge_entry(struct check *check, struct object *object,
+			const struct hook *hook, struct site *site)
+{
+	const u8 *live = object_live(object, site->address, BRANCH_SIZE);
+	u8 *code = object_bytes(object, site->address, BRANCH_SIZE);
+	const struct traced *traced;
+
+	(void)hook;
+	make_nops(code, BRANCH_SIZE);
+	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
+	switch (tracing_at(check, object, site->address, ENDBR_SIZE, is_on,
+			   &traced)) {
+	case TRACING_UNKNOWN:
+		judge_by_form(check, live, code, site);
+		break;
+	case TRACING_ON:
+		set_cause(site,
+			  tracing_cause(check, object, site->address, traced));
+		judge_traced(check, traced, live, code, site);
+		break;
+	case TRACING_CONTRADICTS:
+		site->detail =
+			"as many functions of this name on as tracefs lists";
+		if (is_nop_fill(live, BRANCH_SIZE))
+			make_branch(code, OP_CALL, site->address,
+				    common_caller(check, false));
+		break;
+	case TRACING_OFF:
+		break;
+	}
+}
+
+/* The call inside a common caller. Until its first update it is an ordinary one. */
+static void judge_callback(struct check *check, struct object *object,
+			   const struct hook *hook, struct site *site)
+{
+	u64 live = branch_target(object_live(object, site->address,
+					     BRANCH_SIZE),
+				 site->address),
+	    callback;
+	u64 stub = kernel_symbol(check, "ftrace_stub");
+	bool known = kernel_variable(check, "ftrace_trace_function",
+				     sizeof(u64), &callback);
+
+	if (!known)
+		callback = is_function(check, live) ? live : stub;
+	make_branch(object_bytes(object, site->address, BRANCH_SIZE), OP_CALL,
+		    site->address,
+		    callback == stub && live == hook->target ? live : callback);
+	set_cause(site,
+		  (struct cause){ MECH_FTRACE, known ? BY_STATE : BY_FORM,
+				  verdict_text(check->verdict, "tracer is %s",
+					       address_name(check->verdict,
+							    callback)) });
+}
+
+static void add_callback(struct check *check, const char *name)
+{
+	u64 site = kernel_symbol(check, name);
+	const u8 *code = object_bytes(check->kernel, site, BRANCH_SIZE);
+
+	if (code)
+		object_add_hook(
+			check, check->kernel, site, BRANCH_SIZE,
+			(struct hook){ .judge = judge_callback,
+				       .target = branch_target(code, site) });
+}
+
+int x86_replay_ftrace(struct check *check, struct object *object)
+{
+	static const struct table_name name = { "__mcount_loc",
+						"__start_mcount_loc",
+						"__stop_mcount_loc" };
+	struct table table;
+
+	if (find_table(object, name, sizeof(u64), &table))
+		return -1;
+	for (size_t i = 0; i < table.count; i++)
+		object_add_hook(check, object,
+				initial_pointer(check, object,
+						table_address(&table, i)),
+				BRANCH_SIZE,
+				(struct hook){ .judge = judge_entry });
+	if (object == check->kernel) {
+		add_callback(check, "ftrace_call");
+		add_callback(check, "ftrace_regs_call");
+	}
+	return 0;
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A probe is a breakpoint, or once optimized a jump to a slot of its own. */
+#include "patch/kprobe_list.h"
+#include "patch/x86/x86.h"
+
+/* In "movabs $probe, %rdi", and in struct kprobe behind two links and a counter. */
+#define PROBE_IMMEDIATE_AT 2
+#define PROBE_ADDRESS_FIELD 40
+
+/* The slot is a copy of a template that calls the handler with its struct kprobe. */
+static bool slot_serves(struct check *check, u64 slot, u64 site)
+{
+	u64 start = kernel_symbol(check, "optprobe_template_entry");
+	u64 load =
+		slot + (kernel_symbol(check, "optprobe_template_val") - start);
+	u64 call =
+		slot + (kernel_symbol(check, "optprobe_template_call") - start);
+	const u8 *template = object_bytes(check->kernel, start, sizeof(u32));
+	u64 head, code, probe, probed;
+
+	return template && is_nameless(check, slot) &&
+	       state_read(check->state, slot, sizeof(u32), &head) &&
+	       head == get32(template) &&
+	       state_read(check->state, call, BRANCH_SIZE, &code) &&
+	       (u8)code == OP_CALL &&
+	       branch_target((const u8 *)&code, call) ==
+		       kernel_symbol(check, "optimized_callback") &&
+	       state_read(check->state, load + PROBE_IMMEDIATE_AT, sizeof(u64),
+			  &probe) &&
+	       state_read(check->state, probe + PROBE_ADDRESS_FIELD,
+			  sizeof(u64), &probed) &&
+	       probed == site;
+}
+
+/* How many bytes a probe covers at @site now: 0, 1 or 5. */
+static u32 probe_size(struct check *check, const struct object *object,
+		      u64 site)
+{
+	const u8 *live = object_live(object, site, BRANCH_SIZE);
+	const struct probe *probe =
+		live && (*live == OP_INT3 || *live == OP_JMP) ?
+			probe_at(check, site) :
+			NULL;
+
+	if (!probe || probe->through_ftrace)
+		return 0;
+	if (*live == OP_INT3)
+		return probe->armed;
+	return slot_serves(check, branch_target(live, site), site) ?
+		       BRANCH_SIZE :
+		       0;
+}
+
+/* The hook's key holds the bytes under the probe, for when it goes. */
+static void judge(struct check *check, struct object *object,
+		  const struct hook *hook, struct site *site)
+{
+	static const char *const details[2][2] = {
+		{ "kprobe, breakpoint", "kprobe, optimized" },
+		{ "kretprobe, breakpoint", "kretprobe, optimized" }
+	};
+	const struct probe *probe = probe_at(check, site->address);
+	u8 *code = object_bytes(object, site->address, site->size);
+
+	put_number(code, hook->key, site->size);
+	site->size = probe_size(check, object, site->address);
+	memcpy(code, object_live(object, site->address, site->size),
+	       site->size);
+	set_cause(site,
+		  (struct cause){
+			  MECH_KPROBE, BY_STATE,
+			  details[probe && probe->on_return][site->size > 1] });
+}
+
+/* A probe on a jump leaves its first byte as it was. */
+bool x86_explain_kprobe(struct check *check, struct object *object, u64 address)
+{
+	for (u64 site = address; site > address - BRANCH_SIZE; site--) {
+		u32 size = probe_size(check, object, site);
+
+		if (!in_span(address, site, size))
+			continue;
+		object_add_hook(
+			check, object, site, size,
+			(struct hook){
+				.judge = judge,
+				.key = get_number(object_bytes(object, site,
+							       BRANCH_SIZE),
+						  BRANCH_SIZE) });
+		return true;
+	}
+	return false;
+}

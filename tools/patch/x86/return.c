@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Returns are compiled as jumps to a thunk, and become the one that is needed. */
+#include "patch/x86/x86.h"
+
+#define SAMPLE 1024
+
+void x86_make_return(const struct check *check, u64 site, u8 *code)
+{
+	const struct x86_model *model = model_of(check);
+
+	if (model->return_thunk &&
+	    !(model->return_thunk_by_address && site & 0x20)) {
+		make_branch(code, OP_JMP, site, model->return_thunk);
+	} else {
+		memset(code, OP_INT3, BRANCH_SIZE);
+		code[0] = OP_RET;
+	}
+}
+
+static bool is_return_thunk(const struct check *check, u64 address)
+{
+	const struct symbols *symbols = &check->kernel->symbols;
+
+	for (const struct symbol *symbol = symbol_below(symbols, address);
+	     symbol && symbol->address == address;
+	     symbol = next_alias(symbols, symbol))
+		if (symbol->function &&
+		    (strstr(symbol->name, "_return_thunk") ||
+		     !strcmp(symbol->name, "__x86_return_skl")))
+			return true;
+	return false;
+}
+
+/* Only the lower half of a cache line votes: under ITS the rest return plainly. */
+static u64 elect_thunk(const struct check *check, const struct table *table)
+{
+	ballot_box box = {};
+
+	for (size_t i = 0; i < table->count; i += table->count / SAMPLE + 1) {
+		u64 site = table_target(table, i, 0);
+		const u8 *live = object_live(check->kernel, site, BRANCH_SIZE);
+
+		if (live && !(site & 0x20))
+			vote(&box, 0,
+			     *live == OP_JMP && is_return_thunk(
+							check,
+							branch_target(live,
+								      site)) ?
+				     branch_target(live, site) :
+				     0,
+			     1);
+	}
+	return elect(&box, 0);
+}
+
+static void choose_thunk(struct check *check, const struct table *table)
+{
+	struct x86_model *model = model_of(check);
+	bool wanted;
+
+	if (!x86_read_feature(check, FEATURE_RETHUNK, &wanted) ||
+	    (wanted && !kernel_variable(check, "x86_return_thunk", sizeof(u64),
+					&model->return_thunk))) {
+		model->return_checked = BY_FORM;
+		model->return_thunk = elect_thunk(check, table);
+	}
+	model->return_thunk_by_address =
+		model->return_thunk == kernel_symbol(check, "its_return_thunk");
+	model->return_detail =
+		address_name(check->verdict, model->return_thunk);
+}
+
+int x86_replay_returns(struct check *check, struct object *object)
+{
+	static const struct table_name name = { ".return_sites",
+						"__return_sites",
+						"__return_sites_end" };
+	const struct x86_model *model = model_of(check);
+	u64 compiled_thunk = kernel_symbol(check, "__x86_return_thunk");
+	struct table table;
+
+	if (find_table(object, name, sizeof(s32), &table))
+		return -1;
+	if (object == check->kernel)
+		choose_thunk(check, &table);
+	for (size_t i = 0; i < table.count; i++) {
+		u64 site = table_target(&table, i, 0);
+		const u8 *old = object_bytes(object, site, BRANCH_SIZE);
+		u8 code[BRANCH_SIZE];
+
+		if (!old || *old != OP_JMP ||
+		    branch_target(old, site) != compiled_thunk)
+			continue;
+		x86_make_return(check, site, code);
+		object_patch(object, site, code, sizeof(code),
+			     (struct cause){ MECH_RETURN, model->return_checked,
+					     *code == OP_RET ?
+						     "plain return" :
+						     model->return_detail });
+	}
+	return 0;
+}

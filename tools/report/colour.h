@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One line of a text report. */
+#ifndef REPORT_COLOUR_H
+#define REPORT_COLOUR_H
+
+#include "report/report.h"
+
+enum colour {
+	PLAIN = 0,
+	BOLD = 1,
+	FAINT = 2,
+	RED = 31,
+	GREEN = 32,
+	YELLOW = 33,
+	CYAN = 36
+};
+
+bool wants_colour(FILE *out);
+/* Escapes the text, and ends the line. */
+PRINTF_LIKE(4)
+void print_line(FILE *out, const struct report *report, enum colour colour,
+		const char *format, ...);
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each site as a hunk of a unified diff, with instructions for lines. */
+#include <inttypes.h>
+
+#include "report/colour.h"
+#include "report/disasm.h"
+#include "report/source.h"
+#include "util/bytes.h"
+
+#define DATA_PER_LINE 8
+/* How far past a site the two sides may take to fall in step again. */
+#define MAX_OVERHANG 32
+/* Beyond this the "function" is padding, and decoding from its start is no help. */
+#define MAX_LEAD_IN (64 << 10)
+
+/* Offsets are into @area. */
+struct hunk {
+	const struct report *report;
+	const struct area *area;
+	const u8 *before;
+	u64 start;
+	u64 end;
+};
+
+static size_t size_at(const struct hunk *hunk, const u8 *side, u64 offset)
+{
+	return instruction_size(hunk->report->verdict->machine, side + offset,
+				hunk->area->size - offset);
+}
+
+static u64 start_of_instruction(const struct hunk *hunk, u64 address)
+{
+	const struct symbol *function =
+		symbol_at(hunk->report->verdict, address);
+	u64 wanted = address - hunk->area->start,
+	    at = function ? function->address - hunk->area->start : wanted;
+
+	if (at > wanted || wanted - at > MAX_LEAD_IN)
+		return hunk->report->verdict->machine == EM_AARCH64 ?
+			       wanted & ~3ULL :
+			       wanted;
+	for (u64 next; (next = at + size_at(hunk, hunk->before, at)) <= wanted;)
+		at = next;
+	return at;
+}
+
+static u64 common_end(const struct hunk *hunk)
+{
+	u64 before = hunk->start, after = hunk->start;
+
+	while (min_u64(before, after) <
+	       hunk->end + (before != after) * MAX_OVERHANG)
+		if (before <= after)
+			before += size_at(hunk, hunk->before, before);
+		else
+			after += size_at(hunk, hunk->area->live.bytes, after);
+	return before == after ? before : hunk->end;
+}
+
+static void format_bytes(const u8 *bytes, size_t size, char *text)
+{
+	for (size_t i = 0; i < size; i++) {
+		*text++ = "0123456789abcdef"[bytes[i] >> 4];
+		*text++ = "0123456789abcdef"[bytes[i] & 0xf];
+		*text++ = ' ';
+	}
+	*text = '\0';
+}
+
+static size_t decode(const struct hunk *hunk, const u8 *side, u64 at,
+		     struct instruction *line)
+{
+	size_t size = min_u64(DATA_PER_LINE, hunk->end - at);
+
+	if (hunk->area->code)
+		return disassemble(hunk->report->verdict->machine, side + at,
+				   hunk->area->size - at,
+				   hunk->area->start + at, line);
+	*line = (struct instruction){ .target = size == sizeof(u64) ?
+							get64(side + at) :
+							0 };
+	return size;
+}
+
+static void print_side(FILE *out, const struct hunk *hunk, const u8 *side,
+		       char sign)
+{
+	const struct verdict *verdict = hunk->report->verdict;
+	char bytes[3 * LONGEST_INSTRUCTION + 1];
+	struct instruction line;
+
+	for (u64 at = hunk->start, size; at < hunk->end; at += size) {
+		char *target;
+
+		size = decode(hunk, side, at, &line);
+		target = symbol_at(verdict, line.target) ?
+				 describe_address(verdict, line.target) :
+				 NULL;
+		format_bytes(side + at, size, bytes);
+		print_line(out, hunk->report, sign == '-' ? RED : GREEN,
+			   "%c%016" PRIx64 ":  %-21s %s%s%s%s", sign,
+			   hunk->area->start + at, bytes, line.text,
+			   target ? " <" : "", target ?: "", target ? ">" : "");
+		free(target);
+	}
+}
+
+static struct hunk hunk_of(const struct report *report,
+			   const struct finding *finding)
+{
+	const struct site *site = finding->site;
+	const struct area *area =
+		object_area(finding->object, site->address, site->size);
+	struct hunk hunk = { report, area, area->disk.bytes,
+			     site->address - area->start,
+			     site->address - area->start + site->size };
+
+	if (area->linked.bytes && site->mechanism != MECH_RELOCATION)
+		hunk.before = area->linked.bytes;
+	if (!area->code && site->mechanism == MECH_UNEXPLAINED) {
+		/* Whole words show where a pointer went. */
+		hunk.start -=
+			min_u64(site->address % DATA_PER_LINE, hunk.start);
+		hunk.end = min_u64(align_up(area->start + hunk.end,
+					    DATA_PER_LINE) -
+					   area->start,
+				   area->size);
+	} else if (area->code) {
+		if (mechanisms[site->mechanism].mid_instruction)
+			hunk.start = start_of_instruction(&hunk, site->address);
+		hunk.end = common_end(&hunk);
+	}
+	return hunk;
+}
+
+static void print_hunk(FILE *out, const struct report *report,
+		       const struct finding *finding)
+{
+	const struct site *site = finding->site;
+	char *name = describe_address(report->verdict, site->address);
+	struct hunk hunk = hunk_of(report, finding);
+	struct source_line source;
+
+	print_line(out, report,
+		   site->mechanism == MECH_UNEXPLAINED ? YELLOW : CYAN,
+		   "@@ %s @@ %s%s: %s", name, mechanisms[site->mechanism].name,
+		   site->checked == BY_FORM ? " (by form)" : "", site->detail);
+	if (hunk.area->code &&
+	    find_source_line(report->sources, finding->object, site->address,
+			     &source))
+		print_line(out, report, FAINT, " %s:%d%s%s", source.file,
+			   source.line, *source.text ? ": " : "", source.text);
+	print_side(out, &hunk, hunk.before, '-');
+	print_side(out, &hunk, hunk.area->live.bytes, '+');
+	free(name);
+}
+
+void print_diff(FILE *out, const struct report *report)
+{
+	const struct object *current = NULL;
+
+	vec_for_each(finding, &report->listed) {
+		if (finding->object != current) {
+			current = finding->object;
+			print_line(out, report, BOLD, "--- %s",
+				   report->verdict->since_path ?:
+								 current->path);
+			print_line(out, report, BOLD, "+++ %s%s%s%s",
+				   report->verdict->live_path,
+				   current->name ? " [" : "",
+				   current->name ?: "",
+				   current->name ? "]" : "");
+		}
+		print_hunk(out, report, finding);
+	}
+	if (current)
+		fputc('\n', out);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Instructions as text, in the syntax of objdump. */
+#ifndef REPORT_DISASM_H
+#define REPORT_DISASM_H
+
+#include "portable.h"
+
+#define LONGEST_INSTRUCTION 15
+
+struct instruction {
+	u64 target; /* the address that it names, or 0 */
+	char text[200];
+};
+
+/* Both return its size; a byte that starts no instruction counts as one. */
+size_t instruction_size(u16 machine, const u8 *code, size_t available);
+size_t disassemble(u16 machine, const u8 *code, size_t available, u64 address,
+		   struct instruction *instruction);
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/json.h"
+#include "report/source.h"
+
+static json_object *summary_of(const struct report *report)
+{
+	json_object *summary = json_object_new_object(),
+		    *by_mechanism = json_object_new_object();
+	json_object *sealed = report->verdict->ro_after_init.size ?
+				      json_object_new_object() :
+				      NULL;
+
+	json_set_number(summary, "unexplained",
+			report->totals[MECH_UNEXPLAINED].sites);
+	for (enum mechanism mechanism = 0; mechanism < NR_MECHANISMS;
+	     mechanism++) {
+		const struct total *total = &report->totals[mechanism];
+		json_object *row;
+
+		if (!total->sites)
+			continue;
+		row = json_object_new_object();
+		json_set_number(row, "sites", total->sites);
+		json_set_number(row, "bytes", total->bytes);
+		json_set_number(row, "by_form", total->by_form);
+		json_object_object_add(by_mechanism, mechanisms[mechanism].name,
+				       row);
+	}
+	json_object_object_add(summary, "mechanisms", by_mechanism);
+	if (sealed) {
+		json_set_address(sealed, "address",
+				 report->verdict->ro_after_init.start);
+		json_set_number(sealed, "size",
+				report->verdict->ro_after_init.size);
+		json_set_text(sealed, "verdict", "not predictable");
+		json_object_object_add(summary, "ro_after_init", sealed);
+	}
+	return summary;
+}
+
+/* Leaves the object open, inside its first array. */
+static void print_head(FILE *out, const struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+	json_object *head = json_object_new_object();
+	const char *text;
+
+	json_set_number(head, "version", JSON_VERSION);
+	json_set_text(head, "release", verdict->release);
+	json_set_text(head, "build_id", verdict->build_id.text);
+	json_set_address(head, "slide", verdict->slide);
+	json_object_object_add(head, "summary", summary_of(report));
+	text = json_object_to_json_string_ext(head, JSON_C_TO_STRING_PLAIN);
+	fprintf(out, "%.*s,\n\"sites\":[", (int)strlen(text) - 1, text);
+	json_object_put(head);
+}
+
+void json_begin_array(FILE *out, const char *key)
+{
+	fprintf(out, "],\n\"%s\":[", key);
+}
+
+void json_print_item(FILE *out, json_object *item, bool is_first)
+{
+	fputs(is_first ? "\n" : ",\n", out);
+	json_print(out, item);
+}
+
+json_object *json_place(const struct report *report, u64 address)
+{
+	const struct extent *extent = extent_at(report->verdict, address);
+	const struct symbol *symbol = symbol_at(report->verdict, address);
+	json_object *item = json_object_new_object();
+
+	json_set_address(item, "address", address);
+	json_set_text(item, "module", extent ? extent->object->name : NULL);
+	json_set_text(item, "symbol", symbol ? symbol->name : NULL);
+	json_object_object_add(
+		item, "offset",
+		symbol ? json_object_new_int64(address - symbol->address) :
+			 NULL);
+	return item;
+}
+
+void json_set_cause(json_object *item, const struct site *site)
+{
+	json_set_text(item, "mechanism",
+		      site ? mechanisms[site->mechanism].name : NULL);
+	json_set_text(item, "checked", site ? checked_name(site) : NULL);
+	json_set_text(item, "detail", site ? site->detail : NULL);
+}
+
+void json_set_source(json_object *item, const struct report *report,
+		     const struct object *object, u64 address)
+{
+	struct source_line source;
+
+	if (!find_source_line(report->sources, object, address, &source))
+		return;
+	json_set_text(item, "file", source.file);
+	json_set_number(item, "line", source.line);
+	json_set_text(item, "source", *source.text ? source.text : NULL);
+}
+
+static json_object *site_item(const struct report *report,
+			      const struct finding *finding)
+{
+	const struct site *site = finding->site;
+	json_object *item = json_place(report, site->address);
+
+	json_set_cause(item, site);
+	json_set_bytes(item, "disk",
+		       object_disk(finding->object, site->address, site->size),
+		       site->size);
+	json_set_bytes(item, "live",
+		       object_live(finding->object, site->address, site->size),
+		       site->size);
+	if (report->options->diff)
+		json_set_source(item, report, finding->object, site->address);
+	return item;
+}
+
+static json_object *unchecked_item(const struct report *report,
+				   struct vp_range range, const char *mechanism,
+				   const char *reason)
+{
+	json_object *item = json_place(report, range.start);
+
+	json_set_number(item, "size", range.size);
+	json_set_text(item, "mechanism", mechanism);
+	json_set_text(item, "reason", reason);
+	return item;
+}
+
+static void print_unchecked(FILE *out, const struct report *report)
+{
+	size_t printed = 0;
+
+	json_begin_array(out, "unchecked");
+	vec_for_each(gap, &report->gaps)
+		json_print_item(out,
+				unchecked_item(report, gap->range, NULL,
+					       gap->reason),
+				!printed++);
+	vec_for_each(finding, &report->unconfirmed) {
+		const struct site *site = finding->site;
+		char *reason = xasprintf("unconfirmed: %s", site->detail);
+
+		json_print_item(
+			out,
+			unchecked_item(report,
+				       (struct vp_range){ site->address,
+							  site->size },
+				       site->mechanism == MECH_UNEXPLAINED ?
+					       NULL :
+					       mechanisms[site->mechanism].name,
+				       reason),
+			!printed++);
+		free(reason);
+	}
+}
+
+void json_end_report(FILE *out)
+{
+	fputs("]}\n", out);
+}
+
+void json_begin_report(FILE *out, const struct report *report)
+{
+	print_head(out, report);
+	vec_for_each(finding, &report->listed)
+		json_print_item(out, site_item(report, finding),
+				finding == report->listed.items);
+	print_unchecked(out, report);
+}
+
+void print_json(FILE *out, const struct report *report)
+{
+	json_begin_report(out, report);
+	json_end_report(out);
+}
+
+void print_json_error(FILE *out, const char *message)
+{
+	json_object *error = json_object_new_object();
+
+	json_set_number(error, "version", JSON_VERSION);
+	json_set_text(error, "error", message);
+	json_print(out, error);
+	fputc('\n', out);
+}

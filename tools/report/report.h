@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The part of a verdict that the user asked about, and the ways to print it. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "patch/verdict.h"
+
+#define JSON_VERSION 1
+
+struct report_options {
+	char *const *patterns; /* functions, modules or globs; ends with NULL */
+	bool only[NR_MECHANISMS];
+	bool has_only;
+	bool diff;
+	bool colour;
+	const char *source_dir;
+	bool verbose;
+};
+
+struct finding {
+	u64 address;
+	const struct object *object;
+	const struct site *site;
+};
+
+typedef VEC(struct finding) finding_list;
+
+struct total {
+	u64 sites;
+	u64 bytes;
+	u64 by_form;
+};
+
+struct report {
+	const struct verdict *verdict;
+	const struct report_options *options;
+	struct total totals[NR_MECHANISMS];
+	finding_list listed; /* by address, as is the next */
+	finding_list unconfirmed;
+	VEC(struct gap) gaps;
+	struct sources *sources;
+};
+
+/* Fails if a pattern matches nothing. Free @report whatever the result. */
+int report_init(struct report *report, const struct verdict *verdict,
+		const struct report_options *options);
+void report_free(struct report *report);
+
+void print_summary(FILE *out, const struct report *report);
+void print_diff(FILE *out, const struct report *report);
+void print_json(FILE *out, const struct report *report);
+
+const char *checked_name(const struct site *site);
+
+#endif

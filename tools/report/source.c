@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include "image/debug_search.h"
+#include "report/source.h"
+#include "report/source_text.h"
+
+/* Not every compiler writes .debug_aranges, so we index the units ourselves. */
+struct unit_range {
+	u64 start;
+	u64 end;
+	Dwarf_Die unit;
+};
+
+struct debug_info {
+	const struct object *object;
+	Dwfl *session;
+	Dwfl_Module *module;
+	VEC(struct unit_range) ranges;
+};
+
+struct sources {
+	const struct verdict *verdict;
+	bool verbose;
+	struct source_tree *tree;
+	VEC(struct debug_info) infos;
+};
+
+struct sources *sources_new(const struct verdict *verdict,
+			    const char *directory, bool verbose)
+{
+	struct sources *sources = xcalloc(1, sizeof(*sources));
+
+	sources->verdict = verdict;
+	sources->verbose = verbose;
+	sources->tree = source_tree_new(directory, verdict->release);
+	return sources;
+}
+
+void sources_free(struct sources *sources)
+{
+	if (!sources)
+		return;
+	vec_for_each(info, &sources->infos) {
+		dwfl_end(info->session);
+		vec_free(&info->ranges);
+	}
+	vec_free(&sources->infos);
+	source_tree_free(sources->tree);
+	free(sources);
+}
+
+static void index_units(struct debug_info *info, Dwarf *dwarf)
+{
+	Dwarf_Addr base, start, end;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		for (ptrdiff_t at = 0;
+		     (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
+			if (start < end)
+				vec_push(&info->ranges,
+					 (struct unit_range){ start, end,
+							      die });
+	vec_sort(&info->ranges, compare_keys);
+}
+
+static int no_other_file(Dwfl_Module *module, void **data, const char *name,
+			 Dwarf_Addr base, const char *file, const char *link,
+			 GElf_Word crc, char **path)
+{
+	(void)module, (void)data, (void)name, (void)base, (void)file,
+		(void)link, (void)crc, (void)path;
+	return -1;
+}
+
+static bool try_debug_file(const char *path, void *data)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = no_other_file,
+		.section_address = dwfl_offline_section_address
+	};
+	struct debug_info *info = data;
+	struct build_id id = {};
+	Dwarf_Addr bias;
+	Dwarf *dwarf;
+
+	info->session = dwfl_begin(&callbacks);
+	info->module = dwfl_report_offline(info->session, "", path, -1);
+	dwfl_report_end(info->session, NULL, NULL);
+	if (dwfl_module_getelf(info->module, &bias))
+		id = build_id_of(dwfl_module_getelf(info->module, &bias));
+	dwarf = same_build(&id, &info->object->build_id) ?
+			dwfl_module_getdwarf(info->module, &bias) :
+			NULL;
+	if (dwarf) {
+		index_units(info, dwarf);
+		return true;
+	}
+	dwfl_end(info->session);
+	info->session = NULL;
+	return false;
+}
+
+static const struct debug_info *debug_info_of(struct sources *sources,
+					      const struct object *object)
+{
+	struct debug_query query = { sources->verdict->release,
+				     &object->build_id, object->path,
+				     !object->name, sources->verbose };
+
+	vec_for_each(info, &sources->infos)
+		if (info->object == object)
+			return info;
+	vec_push(&sources->infos, (struct debug_info){ .object = object });
+	find_debug_file(&query, try_debug_file, vec_last(&sources->infos));
+	return vec_last(&sources->infos);
+}
+
+/* libdwfl gives a module's sections addresses of its own. */
+static u64 module_address(const struct debug_info *info, u64 address)
+{
+	Dwarf_Addr bias;
+	Elf *elf = dwarf_getelf(dwfl_module_getdwarf(info->module, &bias));
+
+	vec_for_each(live, &info->object->sections) {
+		if (!in_span(address, live->start, live->size))
+			continue;
+		for (struct elf_section section = {};
+		     elf_next_section(elf, &section);)
+			if (!strcmp(section.name, live->name))
+				return section.header.sh_addr +
+				       (address - live->start);
+	}
+	return UINT64_MAX - 1;
+}
+
+bool find_source_line(struct sources *sources, const struct object *object,
+		      u64 address, struct source_line *line)
+{
+	const struct debug_info *info = debug_info_of(sources, object);
+	struct unit_range *range;
+	Dwarf_Attribute folder;
+	Dwarf_Line *row;
+	size_t count;
+
+	if (!info->ranges.count)
+		return false;
+	address = object->module ? module_address(info, address) :
+				   address - object->bias;
+	count = vec_count_below(&info->ranges, address + 1);
+	range = count ? &info->ranges.items[count - 1] : NULL;
+	row = range && address < range->end ?
+		      dwarf_getsrc_die(&range->unit, address) :
+		      NULL;
+	line->file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+	if (!line->file || dwarf_lineno(row, &line->line))
+		return false;
+	read_source_line(sources->tree, &object->build_id,
+			 dwarf_formstring(dwarf_attr(&range->unit,
+						     DW_AT_comp_dir, &folder)),
+			 line);
+	return true;
+}
