@@ -148,10 +148,8 @@ static unsigned int find_serial_consoles(dev_t *terminals)
 
 static bool sits_at(kuid_t user, const struct grant *grant, dev_t terminal)
 {
-	enum access_mode mode = READ_ONCE(access_mode);
-
-	if (mode == ACCESS_ROOT ||
-	    (mode == ACCESS_SESSION && terminal != grant->terminal))
+	if (READ_ONCE(access_mode) != ACCESS_SEAT &&
+	    terminal != grant->terminal)
 		return false;
 	return terminal && is_logged_in(user, terminal);
 }
@@ -218,6 +216,8 @@ int perm_read(struct file *file, const struct grant *grant)
 	if (grant->perfmon ||
 	    (gid_valid(grant->group) && gid_eq(grant->group, reader_group())))
 		return 0;
+	if (READ_ONCE(access_mode) == ACCESS_ROOT)
+		return -EACCES;
 	return is_at_console(file->f_cred->fsuid, grant) ? 0 : -EACCES;
 }
 

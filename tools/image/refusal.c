@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <linux/magic.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -36,10 +38,13 @@ static bool in_other_namespace(const char *link, ino_t initial)
 /* The file may be missing, or be reached through a link or another mount. */
 static bool is_module_file(const char *path)
 {
+	char real[PATH_MAX];
 	struct statfs mount;
 
-	return starts_with(path, "/proc/vmlinux") ||
-	       (!statfs(path, &mount) && mount.f_type == PROC_SUPER_MAGIC);
+	if (starts_with(path, "/proc/vmlinux"))
+		return true;
+	return realpath(path, real) && starts_with(basename(real), "vmlinux") &&
+	       !statfs(real, &mount) && mount.f_type == PROC_SUPER_MAGIC;
 }
 
 static const char *explain_absence(const char *path)
