@@ -45,7 +45,7 @@ test_other_uses_of_gdb_are_untouched() {
 	for words in '' '/bin/true' '--args /bin/cat /proc/vmlinux' '-d /proc /bin/true' \
 		'/proc/vmlinux.exec' '/bin/true -ex /proc/vmlinux'; do
 		# shellcheck disable=SC2086
-		cmp <(gdb -nx "${look[@]}" $words 2>&1) <(gdb "${look[@]}" $words 2>&1)
+		cmp <(gdb -nx "${look[@]}" $words 2>&1 || :) <(gdb "${look[@]}" $words 2>&1 || :)
 	done
 }
 

@@ -28,6 +28,11 @@ test_a_call_keeps_its_counts_when_it_migrates() {
 	expect_function '.events.cs.total >= 200'
 }
 
+test_idle_time_is_not_charged_to_the_sleeper() {
+	count 0 hrtimer_nanosleep -- sh -c 'taskset -c 0 sleep 2; taskset -c 1 sleep 2'
+	expect_function '.calls == 2 and .wall_ns.total - .events["task-clock"].total > 3e9'
+}
+
 test_recursion_in_a_module_counts_once() {
 	local probe
 	insmod "$TEST_MODULES/vp_recurse.ko"
@@ -137,6 +142,7 @@ test_bad_input_is_refused() {
 	refused 'no function .a\\x1bb' $'a\eb' -- touch ran
 	refused 'several functions' "$twice" -- touch ran
 	refused 'cannot probe exc_int3' vfs_read exc_int3 -- touch ran
+	refused 'probes themselves' __rcu_read_lock -- touch ran
 	refused 'cannot run /missing' vfs_read -- /missing
 	expect_status 2 setpriv --reuid 1000 vmlinux-stat vfs_read -- true
 	expect_match 'as root' stderr

@@ -259,8 +259,9 @@ class Memory:
 # gdb needs a program counter. The registers before it are "unavailable".
 REGISTERS_BEFORE_PC = {62: 16, 183: 32}  # by ELF machine: x86-64, arm64
 FIXED_ANSWERS = {"?": "S00", "qAttached": "1", "qSupported": "PacketSize=4000;QStartNoAckMode+",
-                 "QStartNoAckMode": "OK", "D": "OK", "H": "OK", "T": "OK"}
-REFUSED_REQUESTS = "cCsSGMXPZ"
+                 "QStartNoAckMode": "OK", "D": "OK", "H": "OK", "T": "OK",
+                 "c": "S00", "C": "S00", "s": "S00", "S": "S00"}
+REFUSED_REQUESTS = "GMXPZ"
 
 
 class Target:
@@ -412,8 +413,9 @@ class ModuleSymbols:
     def keep_only(self, modules: list[Module]) -> None:
         for module in set(self.loaded) - set(modules):
             path = self.loaded.pop(module)
-            if any(objfile.username == path for objfile in gdb.objfiles()):
-                run(f"remove-symbol-file {quoted(path)}")
+            # gdb knows the file by its real path; the user may have removed it already.
+            for name in [each.filename for each in gdb.objfiles() if each.username == path]:
+                run(f"remove-symbol-file {quoted(name or path)}")
 
     def update(self, modules: list[Module]) -> None:
         self.keep_only(modules)
@@ -565,11 +567,11 @@ Each DIRECTORY is searched for .ko files, ahead of the usual places."""
         for folder in folders:
             if not os.path.isdir(folder):
                 raise gdb.GdbError(f"{folder} is not a directory.")
-        if folders:
-            symbols.add_folders(folders)
         try:
+            if folders:
+                symbols.add_folders(folders)
             self.session.follow_modules()
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, gdb.error) as error:
             raise gdb.GdbError(f"Cannot list the modules: {error}.")
         for module, path in sorted(symbols.loaded.items()):
             origin = "(kallsyms)" if path == f"{symbols.scratch}/{module.name}" else path

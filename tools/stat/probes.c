@@ -37,6 +37,32 @@
 #define PUT32(field, value) \
 	INSN(BPF_ST | BPF_MEM, BPF_REG_10, 0, ON_STACK(field), value)
 
+/* The kernel never frees a trampoline in which a task has died. */
+static const char *const ends_its_task[] = {
+	"do_exit",	    "do_group_exit",  "*_task_dead", "*_sys_exit",
+	"*_sys_exit_group", "*kthread*_exit", "get_signal",  NULL,
+};
+
+/*
+ * These would count our own calls. Some run before a trampoline's guard against
+ * recursion, and older kernels let a probe on them overflow the stack.
+ */
+static const char *const runs_the_probes[] = {
+	"__rcu_read_lock",
+	"__rcu_read_unlock",
+	"rcu_read_unlock_*",
+	"migrate_disable",
+	"migrate_enable",
+	"preempt_count_*",
+	"__bpf_prog_e*",
+	"__bpf_tramp_*",
+	"bpf_perf_event_output",
+	"perf_event_output*",
+	"perf_output_*",
+	"perf_prepare_*",
+	NULL,
+};
+
 /*
  * The frame is an address on the call's stack. A trampoline gives both programs
  * the same context, which lies there; a kprobe's context holds the registers.
@@ -93,18 +119,13 @@ static bool attach_fentry(struct probe_pair *pair,
 	return pair->links[end] >= 0;
 }
 
-/* The kernel never frees a trampoline in which a task has died. */
-static bool ends_its_task(const struct function *function)
+/* @patterns ends with NULL. */
+static bool is_one_of(const struct function *function,
+		      const char *const *patterns)
 {
-	static const char *const patterns[] = {
-		"do_exit",    "do_group_exit",	  "*_task_dead",
-		"*_sys_exit", "*_sys_exit_group", "*kthread*_exit",
-		"get_signal",
-	};
-
-	vec_for_each(name, &function->names)
-		for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-			if (!fnmatch(patterns[i], *name, 0))
+	for (; *patterns; patterns++)
+		vec_for_each(name, &function->names)
+			if (!fnmatch(*patterns, *name, 0))
 				return true;
 	return false;
 }
@@ -115,7 +136,7 @@ static bool attach_fentry_pair(struct probe_pair *pair,
 	struct btf_target target;
 	bool attached;
 
-	if (ends_its_task(request->function) ||
+	if (is_one_of(request->function, ends_its_task) ||
 	    !btf_find_function(request->function, &target))
 		return false;
 	attached = attach_fentry(pair, request, &target, RECORD_RETURN) &&
@@ -192,6 +213,10 @@ static void reset(struct probe_pair *pair, enum probe_kind kind)
 int probes_attach(struct probe_pair *pair, const struct probe_request *request)
 {
 	reset(pair, request->first_choice);
+	if (is_one_of(request->function, runs_the_probes))
+		return fail(
+			"cannot count %s, since the probes themselves call it; try its caller.",
+			request->function->label);
 	if (pair->kind == PROBE_FENTRY && attach_fentry_pair(pair, request))
 		return 0;
 	probes_detach(pair);
