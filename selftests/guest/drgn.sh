@@ -10,11 +10,11 @@ test_drgn_reads_static_variables() {
 	cat >script.py <<-'EOF'
 		print(prog["vm_swappiness"].value_())
 		print(prog["init_uts_ns"].name.release.string_().decode())
-		print(hex(prog["jiffies"].address_))
+		print(hex(prog["jiffies_64"].address_))
 	EOF
 	expect_status 0 drgn -c /proc/vmlinux.core -s "$DEBUG_VMLINUX" script.py
 	cat stderr
-	expect_equal "77 $(uname -r) 0x$(awk '$3 == "jiffies" { print $1 }' /proc/kallsyms)" \
+	expect_equal "77 $(uname -r) 0x$(awk '$3 == "jiffies_64" { print $1 }' /proc/kallsyms)" \
 		"$(xargs <stdout)"
 }
 

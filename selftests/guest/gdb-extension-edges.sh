@@ -99,7 +99,7 @@ test_a_modules_file_gives_types_lines_and_variables() {
 test_dwarf_names_pointers_and_follows_them() {
 	modprobe loop
 	VMLINUX=$DEBUG_VMLINUX debug 'print sys_call_table[0]' 'print init_task.comm' \
-		'print ((struct task_struct *)kthreadd_task)->comm' 'info line lo_ioctl' \
+		'print kthreadd_task->comm' 'info line lo_ioctl' \
 		'print loop_misc.name' 'info line kmem_cache_free' vmlinux-modules
 	cat out
 	expect_match "$(address_of __x64_sys_read) <__x64_sys_read>" out

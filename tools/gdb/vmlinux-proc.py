@@ -28,6 +28,7 @@ RESTARTED = "_vmlinux_proc_restarted"
 HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
 SEGMENT = struct.Struct("<IIQQQQQQ")
 SECTION = struct.Struct("<IIQQQQIIQQ")
+SECTION_ADDRESS_AT = 16
 SYMBOL = struct.Struct("<IBBHQQ")
 ELF_MAGIC = b"\x7fELF\2\1\1"
 ET_EXEC, PT_LOAD, PT_NOTE = 2, 1, 4
@@ -377,6 +378,31 @@ def index_module_files(folders: list[str]) -> dict[str, list[str]]:
     return files
 
 
+def unpacked(path: str, copy: str) -> str:
+    import subprocess
+    unpacker = UNPACKERS.get(os.path.splitext(path)[1])
+    if not unpacker:
+        return path
+    with open(path, "rb") as packed, open(copy, "wb") as plain:
+        subprocess.run([unpacker, "-dc"], stdin=packed, stdout=plain)
+    return copy
+
+
+def without_addresses(elf: Elf, copy: str) -> str:
+    """If a section has an address, as in Linux 6.12, gdb puts all variables into .text."""
+    import shutil
+    numbers = [number for number, section in enumerate(elf.sections()) if section.address]
+    if not numbers:
+        return elf.path
+    if elf.path != copy:
+        shutil.copyfile(elf.path, copy)
+    with open(copy, "r+b") as file:
+        for number in numbers:
+            file.seek(elf.sections_at + number * SECTION.size + SECTION_ADDRESS_AT)
+            file.write(bytes(8))
+    return copy
+
+
 def quoted(word: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", word) + '"'
 
@@ -388,6 +414,11 @@ def run(command: str) -> str:
 def warn(message: str) -> None:
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
     gdb.write(f"vmlinux-proc: {text}\n", gdb.STDERR)
+
+
+class SymbolFile(NamedTuple):
+    path: str
+    origin: str
 
 
 class ModuleSymbols:
@@ -403,7 +434,7 @@ class ModuleSymbols:
             self.folders.append(beside)
         self.folders.append(f"/lib/modules/{release}")
         self.files: dict[str, list[str]] | None = None
-        self.loaded: dict[Module, str] = {}
+        self.loaded: dict[Module, SymbolFile] = {}
 
     def add_folders(self, folders: list[str]) -> None:
         self.folders[:0] = folders
@@ -412,10 +443,12 @@ class ModuleSymbols:
 
     def keep_only(self, modules: list[Module]) -> None:
         for module in set(self.loaded) - set(modules):
-            path = self.loaded.pop(module)
+            path = self.loaded.pop(module).path
             # gdb knows the file by its real path; the user may have removed it already.
             for name in [each.filename for each in gdb.objfiles() if each.username == path]:
                 run(f"remove-symbol-file {quoted(name or path)}")
+            if os.path.dirname(path) == self.scratch:
+                os.unlink(path)
 
     def update(self, modules: list[Module]) -> None:
         self.keep_only(modules)
@@ -441,42 +474,35 @@ class ModuleSymbols:
             self.files = index_module_files(self.folders)
         yield from self.files.get(module.name, [])
 
-    def unpacked(self, module: Module, path: str) -> str:
-        import subprocess
-        unpacker = UNPACKERS.get(os.path.splitext(path)[1])
-        if not unpacker:
-            return path
+    def add_own_file(self, module: Module, live: list[Symbol]) -> SymbolFile | None:
         copy = f"{self.scratch}/{module.name}.ko"
-        with open(path, "rb") as packed, open(copy, "wb") as plain:
-            subprocess.run([unpacker, "-dc"], stdin=packed, stdout=plain)
-        return copy
-
-    def add_own_file(self, module: Module, live: list[Symbol]) -> str | None:
         for path in filter(os.path.isfile, self.candidates(module)):
             try:
-                return self.add_file(module, Elf(self.unpacked(module, path)), live)
+                elf = Elf(unpacked(path, copy))
+                return SymbolFile(self.add_file(module, elf, live, copy), path)
             except (OSError, ValueError, gdb.error) as error:
                 warn(f"not using {path}: {error}.")
         return None
 
-    def add_file(self, module: Module, elf: Elf, live: list[Symbol]) -> str:
+    def add_file(self, module: Module, elf: Elf, live: list[Symbol], copy: str) -> str:
         if not module.build_id or elf.build_id() != module.build_id:
             raise ValueError(f"its build ID is not that of the loaded {module.name}")
         sections = elf.sections()
         addresses = section_addresses(module, sections)
         if not agrees_with_kernel(elf, addresses, live):
             raise ValueError("cannot tell where its sections were loaded")
-        run(f"add-symbol-file {quoted(elf.path)} " + " ".join(
+        path = without_addresses(elf, copy)
+        run(f"add-symbol-file {quoted(path)} " + " ".join(
             f"-s {quoted(sections[number].name)} {address:#x}"
             for number, address in addresses.items() if sections[number].size))
-        return elf.path
+        return path
 
     def add_live_symbols(self, module: Module, machine: int, sections: dict[int, Section],
-                         symbols: list[Symbol]) -> str:
+                         symbols: list[Symbol]) -> SymbolFile:
         path = f"{self.scratch}/{module.name}"
         write_symbol_file(path, machine, sections, symbols)
         run(f"add-symbol-file {quoted(path)}")
-        return path
+        return SymbolFile(path, "(kallsyms)")
 
 
 # The session and its commands.
@@ -573,8 +599,7 @@ Each DIRECTORY is searched for .ko files, ahead of the usual places."""
             self.session.follow_modules()
         except (OSError, ValueError, gdb.error) as error:
             raise gdb.GdbError(f"Cannot list the modules: {error}.")
-        for module, path in sorted(symbols.loaded.items()):
-            origin = "(kallsyms)" if path == f"{symbols.scratch}/{module.name}" else path
+        for module, (_, origin) in sorted(symbols.loaded.items()):
             gdb.write(f"{module.groups[TEXT].start:#018x} {module.name:24} {origin}\n")
 
 
