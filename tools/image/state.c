@@ -122,7 +122,7 @@ void state_close(struct state *state)
 	free(state);
 }
 
-static bool is_root_of_running_kernel(const struct state *state)
+bool state_is_live(const struct state *state)
 {
 	return state->core.elf;
 }
@@ -130,7 +130,7 @@ static bool is_root_of_running_kernel(const struct state *state)
 /* A copy of /proc/vmlinux.core has the kernel's variables, but no more. */
 bool state_peek(struct state *state, u64 address, void *buffer, size_t size)
 {
-	if (!is_root_of_running_kernel(state))
+	if (!state_is_live(state))
 		return state->live && memory_file_read(&state->live->file,
 						       address, buffer, size);
 	if (memory_file_read(&state->core, address, buffer, size))
@@ -159,8 +159,7 @@ bool state_read(struct state *state, u64 address, size_t size, u64 *value)
 
 const char *state_list(struct state *state, enum state_list list)
 {
-	if (is_root_of_running_kernel(state) &&
-	    state->list_rounds[list] != state->round) {
+	if (state_is_live(state) && state->list_rounds[list] != state->round) {
 		free(state->lists[list]);
 		state->lists[list] = read_state_list(list);
 		state->list_rounds[list] = state->round;
@@ -170,7 +169,7 @@ const char *state_list(struct state *state, enum state_list list)
 
 void state_refresh(struct state *state)
 {
-	state->round += is_root_of_running_kernel(state);
+	state->round += state_is_live(state);
 }
 
 static void save_record(struct blob *note, struct record record,

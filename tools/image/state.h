@@ -10,7 +10,7 @@
 #include "image/live.h"
 #include "image/state_lists.h"
 
-/* A snapshot's note; docs/format.md describes it. */
+/* A snapshot's note; docs/snapshots.md describes it. */
 #define VP_NOTE_STATE 0x56500010
 
 struct state;
@@ -18,6 +18,8 @@ struct state;
 /* @live may be NULL, for a state that knows nothing. NULL if its note is damaged. */
 struct state *state_open(const struct live *live);
 void state_close(struct state *state);
+/* Whether it is read from the running kernel, as only root can. */
+bool state_is_live(const struct state *state);
 
 /* A number of 1 to 8 bytes. Asked again, it gives the same until state_refresh(). */
 bool state_read(struct state *state, u64 address, size_t size, u64 *value);

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "snapshot/generated.h"
+#include "snapshot/kernel.h"
+#include "snapshot/output.h"
+#include "util/bytes.h"
+
+#define MAX_TAKES 4
+
+struct take {
+	struct verification run;
+	char *unverified; /* why there is no verdict, or NULL */
+	bool as_root;
+	size_t unread_code;
+	struct capture capture;
+};
+
+/* The verifier has reread whatever it caught half-patched. */
+static void use_settled_bytes(struct capture *capture,
+			      const struct verdict *verdict)
+{
+	vec_for_each(object, &verdict->objects)
+		vec_for_each(area, &(*object)->areas) {
+			const struct piece *piece =
+				piece_at(capture, area->start);
+
+			if (piece && fits(area->start - piece->start,
+					  area->size, piece->bytes.size))
+				memcpy(piece->bytes.bytes +
+					       (area->start - piece->start),
+				       area->live.bytes, area->size);
+		}
+}
+
+static int take_kernel(struct take *take, const struct verify_options *files)
+{
+	*take = (struct take){};
+	if (verify_kernel(files, &take->run)) {
+		take->unverified = xstrdup(last_error());
+		/* A file that was named has to be the right one. */
+		if (!take->run.state || files->vmlinux)
+			return -1;
+	}
+	take->as_root = state_is_live(take->run.state);
+	if (capture_take(&take->capture, &take->run.live))
+		return -1;
+	if (!take->unverified)
+		use_settled_bytes(&take->capture, &take->run.verdict);
+	take->unread_code = capture_generated_code(&take->capture);
+	return 0;
+}
+
+static void take_free(struct take *take)
+{
+	capture_free(&take->capture);
+	verification_free(&take->run);
+	free(take->unverified);
+}
+
+static void add_symbols(struct elf_writer *writer,
+			const struct capture *capture)
+{
+	struct elf_symtab symtab =
+		elf_symtab(capture->live->file.elf, SHT_SYMTAB);
+
+	for (size_t i = 0; i < symtab.count; i++) {
+		const Elf64_Sym *symbol = &symtab.symbols[i];
+
+		elf_writer_add_symbol(writer, elf_symbol_name(&symtab, symbol),
+				      symbol->st_value, symbol->st_size,
+				      ELF64_ST_BIND(symbol->st_info) !=
+					      STB_LOCAL);
+	}
+	vec_for_each(piece, &capture->pieces)
+		if (piece->symbol)
+			elf_writer_add_symbol(writer, piece->symbol,
+					      piece->start, piece->bytes.size,
+					      false);
+}
+
+static void add_notes(struct elf_writer *writer, const struct take *take)
+{
+	vec_for_each(note, &take->run.live.notes)
+		elf_writer_add_note(writer, VP_NOTE_NAME, note->type,
+				    note->type == VP_NOTE_PRESENT ?
+					    take->capture.present :
+					    note->contents,
+				    note->size);
+	if (take->as_root && !take->unverified) {
+		struct blob state = state_save(take->run.state);
+
+		elf_writer_add_note(writer, VP_NOTE_NAME, VP_NOTE_STATE,
+				    state.bytes, state.size);
+		blob_free(&state);
+	}
+}
+
+static int write_take(const struct take *take, int fd)
+{
+	struct elf_writer writer = { .type = ET_EXEC };
+	int result;
+
+	capture_to_writer(&take->capture, &writer);
+	add_symbols(&writer, &take->capture);
+	add_notes(&writer, take);
+	result = elf_writer_write(&writer, fd);
+	elf_writer_free(&writer);
+	return result;
+}
+
+static bool same_site(const struct site *a, const struct site *b)
+{
+	return a->address == b->address && a->size == b->size &&
+	       a->mechanism == b->mechanism && a->checked == b->checked;
+}
+
+static bool same_sites(const struct object *a, const struct object *b)
+{
+	if (a->sites.count != b->sites.count)
+		return false;
+	for (size_t i = 0; i < a->sites.count; i++)
+		if (!same_site(&a->sites.items[i], &b->sites.items[i]))
+			return false;
+	return true;
+}
+
+static bool same_verdict(const struct verdict *a, const struct verdict *b)
+{
+	if (a->objects.count != b->objects.count ||
+	    a->gaps.count != b->gaps.count)
+		return false;
+	for (size_t i = 0; i < a->objects.count; i++)
+		if (!same_sites(a->objects.items[i], b->objects.items[i]))
+			return false;
+	return true;
+}
+
+/* A key that flipped meanwhile leaves bytes and state from different moments. */
+static bool is_faithful(const struct take *take, int fd,
+			struct verify_options options)
+{
+	struct verification offline;
+	char *path;
+	bool same;
+
+	if (!capture_is_whole(&take->capture))
+		return false;
+	if (take->unverified)
+		return true;
+	options.live = path = xasprintf("/proc/self/fd/%d", fd);
+	same = !verify_kernel(&options, &offline) &&
+	       same_verdict(&take->run.verdict, &offline.verdict);
+	verification_free(&offline);
+	free(path);
+	return same;
+}
+
+static void warn_of_modules_without_state(const struct take *take,
+					  snapshot_warner *warn)
+{
+	const char *first = NULL;
+	size_t count = 0;
+
+	vec_for_each(object, &take->run.verdict.objects)
+		if ((*object)->module && !(*object)->path && !count++)
+			first = (*object)->name;
+	if (count)
+		warn("the snapshot lacks the state of %s%s, for want of a file. --module-dir says where to look.",
+		     first, count > 1 ? " and other modules" : "");
+}
+
+static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
+{
+	if (!take->as_root)
+		return;
+	if (take->unverified)
+		warn("the snapshot has the code, but the kernel's state is missing: %s",
+		     take->unverified);
+	else
+		warn_of_modules_without_state(take, warn);
+	if (take->unread_code)
+		warn("the snapshot lacks %zu BPF programs, trampolines or probe pages. They need /proc/kcore, and kernel.kptr_restrict below 2.",
+		     take->unread_code);
+}
+
+static int write_best_take(const char *path, int fd,
+			   const struct verify_options *files,
+			   snapshot_warner *warn)
+{
+	int result = SNAPSHOT_UNSETTLED;
+
+	for (int left = MAX_TAKES; left-- && result == SNAPSHOT_UNSETTLED;) {
+		struct take take;
+
+		if (take_kernel(&take, files))
+			result = -1;
+		else if (write_take(&take, fd))
+			result = cannot_save(path);
+		else if (is_faithful(&take, fd, *files))
+			result = 0;
+		if (!result || (result > 0 && !left))
+			warn_of_lacks(&take, warn);
+		take_free(&take);
+	}
+	return result;
+}
+
+int save_kernel(const char *path, const struct verify_options *files,
+		snapshot_warner *warn)
+{
+	struct output output;
+	int result = output_open(&output, path) ?
+			     cannot_save(path) :
+			     write_best_take(path, output.fd, files, warn);
+
+	if (result >= 0 && output_commit(&output))
+		result = cannot_save(path);
+	output_close(&output);
+	if (result == SNAPSHOT_UNSETTLED)
+		warn("saved %s, but the kernel changed during each of %d tries, so its verdict can differ from the live one. Take it again at a quieter time.",
+		     path, MAX_TAKES);
+	return result;
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "snapshot/output.h"
+#include "util/memory.h"
+
+static const int ending_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+static const char *volatile remove_on_signal;
+
+sigset_t hold_signals(void)
+{
+	sigset_t ending, before;
+
+	sigemptyset(&ending);
+	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++)
+		sigaddset(&ending, ending_signals[i]);
+	sigprocmask(SIG_BLOCK, &ending, &before);
+	return before;
+}
+
+void release_signals(const sigset_t *mask)
+{
+	sigprocmask(SIG_SETMASK, mask, NULL);
+}
+
+static void remove_and_end(int number)
+{
+	if (remove_on_signal)
+		unlink(remove_on_signal);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static char *folder_of(const char *path)
+{
+	char *copy = xstrdup(path), *folder = xstrdup(dirname(copy));
+
+	free(copy);
+	return folder;
+}
+
+/* Creates an empty file beside the target, under a name of our own. */
+static int create_temporary(struct output *output)
+{
+	char *folder = folder_of(output->target);
+	char *name = xasprintf("%s/.vmlinux-snapshot.XXXXXX", folder);
+	sigset_t mask = hold_signals();
+	int fd = mkostemp(name, O_CLOEXEC);
+
+	if (fd >= 0)
+		remove_on_signal = output->temporary = name;
+	else
+		free(name);
+	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++)
+		if (signal(ending_signals[i], remove_and_end) == SIG_IGN)
+			signal(ending_signals[i], SIG_IGN);
+	release_signals(&mask);
+	free(folder);
+	return fd;
+}
+
+static void forget_temporary(struct output *output)
+{
+	remove_on_signal = NULL;
+	free(output->temporary);
+	output->temporary = NULL;
+}
+
+/* A file without a name goes even with SIGKILL, but not every filesystem has them. */
+static int open_beside_target(struct output *output)
+{
+	char *folder = folder_of(output->target);
+
+	output->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	free(folder);
+	if (output->fd < 0)
+		output->fd = create_temporary(output);
+	if (output->fd < 0)
+		return fail("%m");
+	/* This undoes a strange umask. FAT has no modes, and refuses. */
+	fchmod(output->fd, 0600);
+	return 0;
+}
+
+/* Renaming over /dev/null or a pipe would destroy it. */
+static int open_stream(struct output *output, const char *path)
+{
+	output->stream = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	if (output->stream < 0)
+		return fail("%m");
+	if (isatty(output->stream))
+		return fail("it is a terminal");
+	output->fd = memfd_create("snapshot", MFD_CLOEXEC);
+	return output->fd < 0 ? fail("%m") : 0;
+}
+
+int output_open(struct output *output, const char *path)
+{
+	struct stat status;
+
+	*output = (struct output){ .fd = -1, .stream = -1 };
+	signal(SIGXFSZ, SIG_IGN);
+	if (stat(path, &status)) {
+		if (errno != ENOENT || !*path)
+			return fail("%m");
+		if (!lstat(path, &status))
+			return fail("it is a link to nothing");
+		output->target = xstrdup(path);
+	} else if (S_ISBLK(status.st_mode)) {
+		return fail("it is a block device");
+	} else if (!S_ISREG(status.st_mode)) {
+		return open_stream(output, path);
+	} else {
+		output->target = realpath(path, NULL);
+	}
+	return output->target ? open_beside_target(output) : fail("%m");
+}
+
+bool write_fully(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t wrote =
+			write(fd, (const u8 *)bytes + done, size - done);
+
+		if (wrote < 0 && errno != EINTR)
+			return false;
+		done += wrote > 0 ? wrote : 0;
+	}
+	return true;
+}
+
+static int copy_to_stream(const struct output *output)
+{
+	u8 chunk[1 << 16];
+	ssize_t got;
+
+	for (off_t at = 0; (got = pread(output->fd, chunk, sizeof(chunk), at));
+	     at += got)
+		if (got < 0 || !write_fully(output->stream, chunk, got))
+			return fail("%m");
+	return 0;
+}
+
+/* link() replaces nothing, so the file takes a free name first. */
+static int give_name(struct output *output)
+{
+	int placeholder = create_temporary(output), result;
+	char *self;
+
+	if (placeholder < 0)
+		return -1;
+	close(placeholder);
+	self = xasprintf("/proc/self/fd/%d", output->fd);
+	result = unlink(output->temporary) ?:
+			 linkat(AT_FDCWD, self, AT_FDCWD, output->temporary,
+				AT_SYMLINK_FOLLOW);
+	free(self);
+	return result;
+}
+
+int output_commit(struct output *output)
+{
+	if (output->stream >= 0)
+		return copy_to_stream(output);
+	if (fsync(output->fd) || (!output->temporary && give_name(output)) ||
+	    rename(output->temporary, output->target))
+		return fail("%m");
+	forget_temporary(output);
+	return 0;
+}
+
+void output_close(struct output *output)
+{
+	if (output->temporary)
+		unlink(output->temporary);
+	forget_temporary(output);
+	if (output->fd >= 0)
+		close(output->fd);
+	if (output->stream >= 0)
+		close(output->stream);
+	free(output->target);
+	*output = (struct output){ .fd = -1, .stream = -1 };
+}

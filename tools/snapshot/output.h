@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A file of mode 0600 that appears under its name whole, or not at all. */
+#ifndef SNAPSHOT_OUTPUT_H
+#define SNAPSHOT_OUTPUT_H
+
+#include <signal.h>
+
+#include "portable.h"
+
+struct output {
+	int fd; /* can be read and written at any offset */
+	int stream; /* the pipe or device that gets it in the end, or -1 */
+	char *target; /* with links followed */
+	char *temporary; /* its name until then, if it has one */
+};
+
+/* Errors do not name the file. Close @output whatever the results. */
+int output_open(struct output *output, const char *path);
+int output_commit(struct output *output);
+void output_close(struct output *output);
+
+/* Writes all of it at the file's position, or fails with errno set. */
+bool write_fully(int fd, const void *bytes, size_t size);
+
+/* Puts off the signals that would end us; returns the mask to restore. */
+sigset_t hold_signals(void);
+void release_signals(const sigset_t *mask);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Saves live code as an ELF file, or beside a perf profile. */
+#include <getopt.h>
+#include <stdio.h>
+
+#include "snapshot/kernel.h"
+
+static const char help[] =
+	"Usage: vmlinux-snapshot [OPTION]... (-o FILE | --perf PROFILE)\n"
+	"Save the live code of the kernel and its modules.\n"
+	"\n"
+	"  -o, --output FILE     as one ELF file, for objdump, gdb, perf and verify-vmlinux\n"
+	"      --vmlinux FILE    the kernel on disk, in any form (default: search)\n"
+	"      --module-dir DIR  where the .ko files are; may be repeated\n"
+	"  -h, --help            show this text\n"
+	"      --version         show the version\n"
+	"\n"
+	"Exit status: 0 saved, 1 saved while the kernel kept changing, 2 could not save.\n";
+
+enum {
+	PERF = 256,
+	VMLINUX,
+	MODULE_DIR,
+	SHOW_VERSION
+};
+
+static const struct option long_options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "vmlinux", required_argument, NULL, VMLINUX },
+	{ "module-dir", required_argument, NULL, MODULE_DIR },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, SHOW_VERSION },
+	{},
+};
+
+struct options {
+	const char *output;
+	const char *profile;
+	struct verify_options files;
+	VEC(const char *) module_dirs;
+};
+
+static int parse_option(int option, struct options *options)
+{
+	switch (option) {
+	case 'o':
+		options->output = optarg;
+		return 0;
+	case PERF:
+		options->profile = optarg;
+		return 0;
+	case VMLINUX:
+		options->files.vmlinux = optarg;
+		return 0;
+	case MODULE_DIR:
+		vec_push(&options->module_dirs, optarg);
+		return 0;
+	case 'h':
+	case SHOW_VERSION:
+		fputs(option == 'h' ? help : "vmlinux-snapshot " VERSION "\n",
+		      stdout);
+		exit(fflush(stdout) ? EXIT_TROUBLE : EXIT_SUCCESS);
+	default:
+		return fail("--help lists the options.");
+	}
+}
+
+static int parse_options(int argc, char **argv, struct options *options)
+{
+	for (int option; (option = getopt_long(argc, argv, "ho:", long_options,
+					       NULL)) != -1;)
+		if (parse_option(option, options))
+			return -1;
+	if (optind < argc)
+		return fail(
+			"'%s' is not an option. To save to it, put -o first.",
+			argv[optind]);
+	if (!options->output == !options->profile)
+		return fail("give either -o FILE or --perf PROFILE.");
+	if (options->profile &&
+	    (options->files.vmlinux || options->module_dirs.count))
+		return fail(
+			"--perf reads no kernel files. Leave out --vmlinux and --module-dir.");
+	vec_push(&options->module_dirs, NULL);
+	options->files.module_dirs = options->module_dirs.items;
+	return 0;
+}
+
+/* Returns the exit status, or -1 with an error. */
+static int run(const struct options *options)
+{
+	return save_kernel(options->output, &options->files, complain);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {};
+	int status = parse_options(argc, argv, &options) ?: run(&options);
+
+	if (status < 0)
+		complain("%s", last_error());
+	vec_free(&options.module_dirs);
+	return status < 0 ? EXIT_TROUBLE : status;
+}
