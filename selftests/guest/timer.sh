@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The installed timer and service, under systemd. host/timer.sh starts this.
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+
+UNITS=/usr/local/lib/systemd/system
+LIBRARIES=usr/lib/x86_64-linux-gnu
+
+install_systemd() {
+	mkdir -p /usr/lib/systemd "/$LIBRARIES/systemd"
+	mount --bind "$SYSTEMD_TREE/usr/lib/systemd" /usr/lib/systemd
+	mount --bind "$SYSTEMD_TREE/$LIBRARIES/systemd" "/$LIBRARIES/systemd"
+	cp -an "$SYSTEMD_TREE/$LIBRARIES"/*.so.* "/$LIBRARIES"
+	cp "$SYSTEMD_TREE/usr/bin/systemctl" /usr/bin
+	tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
+}
+
+# Empty targets stand in for the rest of a boot.
+start_systemd() {
+	local target
+	cp /usr/lib/systemd/system/modprobe@.service "$UNITS"
+	for target in sysinit basic timers; do
+		printf '[Unit]\nDefaultDependencies=no\n' >"$UNITS/$target.target"
+	done
+	env container=test SYSTEMD_UNIT_PATH="/etc/systemd/system:$UNITS" \
+		unshare --pid --fork --mount-proc /usr/lib/systemd/systemd --unit=basic.target \
+		--log-target=kmsg --default-standard-output=null >/dev/null 2>&1 &
+	wait_until test -S /run/systemd/private
+}
+
+# systemctl must see systemd as process 1.
+ctl() {
+	nsenter --target "$(pgrep -ox systemd)" --pid --mount systemctl "$@"
+}
+
+property_is() {
+	[[ $(ctl show --value -p "$1" vmlinux-verify.service) == "$2" ]]
+}
+
+test_the_timer_is_installed_disabled() {
+	mount -t tmpfs tmpfs /etc/systemd || mkdir /etc/systemd
+	install_systemd
+	make -s -C "$TOP" -o tools install-tools
+	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
+	depmod "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
+	start_systemd
+	expect_status 1 ctl is-enabled vmlinux-verify.timer
+	expect_match '^disabled$' stdout
+}
+
+test_the_timer_loads_the_module_and_passes_a_sound_kernel() {
+	mkdir -p /etc/systemd/system/vmlinux-verify.{timer,service}.d
+	printf '[Timer]\nOnActiveSec=0\nRandomizedDelaySec=0\nAccuracySec=1\n' \
+		>/etc/systemd/system/vmlinux-verify.timer.d/now.conf
+	printf '[Service]\nStandardOutput=truncate:/run/report\n' \
+		>/etc/systemd/system/vmlinux-verify.service.d/report.conf
+	ctl enable --now vmlinux-verify.timer 2>/dev/null
+	wait_until property_is ExecMainCode 1 # it has exited
+	property_is Result success || fail "$(cat /run/report)"
+	expect_match ftrace /run/report
+	ctl stop vmlinux-verify.timer
+}
+
+test_an_unexplained_change_fails_the_unit() {
+	local offset
+	cp /proc/vmlinux /run/changed
+	offset=$(objdump -F --disassemble=kmem_cache_free /run/changed |
+		sed -n 's/.*<kmem_cache_free> (File Offset: \(0x[0-9a-f]*\)):$/\1/p')
+	printf '\x0f\x0b\x0f\x0b' |
+		dd of=/run/changed bs=1 seek=$((offset + 16)) conv=notrunc status=none
+	echo 'OPTIONS=--live /run/changed' >/etc/default/vmlinux-verify
+	expect_status 1 ctl start vmlinux-verify.service
+	ctl --quiet is-failed vmlinux-verify.service
+	property_is ExecMainStatus 1 || fail "$(cat /run/report)"
+	expect_match kmem_cache_free /run/report
+}
+
+run_tests

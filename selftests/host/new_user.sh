@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Installs from the packages and from git, changes kernel, and removes it again.
+# The guests' steps are in guest/new-user/steps.
+# run: all 6.1
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../vm/common.sh
+. "$(dirname "$0")/../vm/common.sh"
+# shellcheck source=../vm/apt.sh
+. "$VM/apt.sh"
+
+SECOND=6.12
+
+# Each case shows its log only if it fails.
+quietly() {
+	"$@" >log 2>&1 || fail "$* failed: $(tail -n 40 log)"
+}
+
+# in_two_guests STEP STEP: the second guest has the second kernel.
+in_two_guests() {
+	"$VM/build" "$SECOND"
+	cp "$TOP"/selftests/{ktap.sh,guest/new-user/steps} out
+	basename -s .c "$TOP"/tools/*.c >out/programs
+	echo "$TOP" >out/checkout
+	ln -s "$CACHE/kernels/$KERNEL" out/first
+	ln -s "$CACHE/kernels/$SECOND" out/second
+	# With fixed addresses, QEMU translates each of the compiler's programs only once.
+	local boot=("$VM/boot" --no-build --memory 3G --timeout 3000 --out out --keep disk
+		--append 'mitigations=off norandmaps')
+	quietly "${boot[@]}" --kernel "$KERNEL" -- /out/steps "$1"
+	quietly "${boot[@]}" --kernel "$SECOND" -- /out/steps "$2"
+}
+
+test_debian_packages() {
+	mkdir out
+	quietly make -C "$TOP" deb DEBDIR="$PWD/deb"
+	expect_status 0 lintian --fail-on error,warning deb/*.changes
+	cp deb/vmlinux-proc-{dkms,tools}_*.deb out
+	(cd out && use_suite bookworm amd64 && apt-get -qq download dkms)
+	in_two_guests install_packages purge_packages
+}
+
+# The repository is made anew, so that work not yet committed is tested too.
+test_git_clone() {
+	mkdir out
+	git init -q project
+	(cd "$TOP" && git ls-files -coz --exclude-standard | tar -c --null --ignore-failed-read -T -) |
+		tar -x -C project
+	git -C project add .
+	git -C project -c user.name=test -c user.email=test@localhost commit -qm test
+	git -C project bundle create -q ../out/project.bundle HEAD
+	in_two_guests install_from_git uninstall_from_git
+}
+
+run_tests
