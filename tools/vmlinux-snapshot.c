@@ -4,12 +4,14 @@
 #include <stdio.h>
 
 #include "snapshot/kernel.h"
+#include "snapshot/profile.h"
 
 static const char help[] =
 	"Usage: vmlinux-snapshot [OPTION]... (-o FILE | --perf PROFILE)\n"
 	"Save the live code of the kernel and its modules.\n"
 	"\n"
 	"  -o, --output FILE     as one ELF file, for objdump, gdb, perf and verify-vmlinux\n"
+	"      --perf PROFILE    with a perf.data, which becomes a folder; NEW/ for perf top\n"
 	"      --vmlinux FILE    the kernel on disk, in any form (default: search)\n"
 	"      --module-dir DIR  where the .ko files are; may be repeated\n"
 	"  -h, --help            show this text\n"
@@ -26,6 +28,7 @@ enum {
 
 static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
+	{ "perf", required_argument, NULL, PERF },
 	{ "vmlinux", required_argument, NULL, VMLINUX },
 	{ "module-dir", required_argument, NULL, MODULE_DIR },
 	{ "help", no_argument, NULL, 'h' },
@@ -89,6 +92,8 @@ static int parse_options(int argc, char **argv, struct options *options)
 /* Returns the exit status, or -1 with an error. */
 static int run(const struct options *options)
 {
+	if (options->profile)
+		return save_with_profile(options->profile, complain);
 	return save_kernel(options->output, &options->files, complain);
 }
 

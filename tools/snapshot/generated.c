@@ -204,3 +204,10 @@ size_t capture_generated_code(struct capture *capture)
 	state_close(state);
 	return unread;
 }
+
+void warn_of_unread_code(size_t count, snapshot_warner *warn)
+{
+	if (count)
+		warn("left out %zu BPF programs, trampolines or probe pages. They need /proc/kcore, and kernel.kptr_restrict below 2.",
+		     count);
+}

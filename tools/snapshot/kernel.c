@@ -177,9 +177,7 @@ static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
 		     take->unverified);
 	else
 		warn_of_modules_without_state(take, warn);
-	if (take->unread_code)
-		warn("the snapshot lacks %zu BPF programs, trampolines or probe pages. They need /proc/kcore, and kernel.kptr_restrict below 2.",
-		     take->unread_code);
+	warn_of_unread_code(take->unread_code, warn);
 }
 
 static int write_best_take(const char *path, int fd,

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "snapshot/kcore_dir.h"
+#include "util/text.h"
+
+static int write_kcore(const struct kcore_dir *contents, FILE *out)
+{
+	struct elf_writer writer = { .type = ET_CORE };
+	int result;
+
+	capture_to_writer(&contents->capture, &writer);
+	result = elf_writer_write(&writer, fileno(out));
+	elf_writer_free(&writer);
+	return result;
+}
+
+static void print_symbol(FILE *out, u64 address, bool global, const char *name,
+			 const char *owner)
+{
+	fprintf(out, "%016" PRIx64 " %c ", address, global ? 'T' : 't');
+	print_escaped(out, name);
+	if (owner) {
+		fputs("\t[", out);
+		print_escaped(out, owner);
+		fputc(']', out);
+	}
+	fputc('\n', out);
+}
+
+/* perf finds its place by _text, and ends each symbol at the next. */
+static void print_bounds(FILE *out, const struct capture *capture)
+{
+	u64 text = capture->live->kernel.text, end = text;
+
+	vec_for_each(piece, &capture->pieces)
+		if (!piece->owner)
+			end = piece->start + piece->bytes.size;
+	print_symbol(out, text, true, "_text", NULL);
+	print_symbol(out, end, true, "_etext", NULL);
+}
+
+/* From our own symbols, as /proc/kallsyms shows most users only zeros. */
+static int write_kallsyms(const struct kcore_dir *contents, FILE *out)
+{
+	const struct capture *capture = &contents->capture;
+	struct elf_symtab symtab =
+		elf_symtab(capture->live->file.elf, SHT_SYMTAB);
+
+	print_bounds(out, capture);
+	for (size_t i = 0; i < symtab.count; i++) {
+		const Elf64_Sym *symbol = &symtab.symbols[i];
+		const struct piece *piece = piece_at(capture, symbol->st_value);
+		const char *name = elf_symbol_name(&symtab, symbol);
+
+		if (piece && *name && strcmp(name, "_text") != 0)
+			print_symbol(out, symbol->st_value,
+				     ELF64_ST_BIND(symbol->st_info) ==
+					     STB_GLOBAL,
+				     name, piece->owner);
+	}
+	vec_for_each(piece, &capture->pieces)
+		if (piece->symbol)
+			print_symbol(out, piece->start, false, piece->symbol,
+				     piece->owner);
+	return 0;
+}
+
+static void print_module(FILE *out, const char *name, u64 start, u64 size)
+{
+	print_escaped(out, name);
+	fprintf(out, " %" PRIu64 " 0 - Live 0x%016" PRIx64 "\n", size, start);
+}
+
+static bool has_departed(const struct kcore_dir *contents, const char *name)
+{
+	vec_for_each(module, &contents->departed)
+		if (!strcmp((*module)->name, name))
+			return true;
+	return false;
+}
+
+/* perf drops the whole kcore unless each recorded module is listed where it was. */
+static int write_modules(const struct kcore_dir *contents, FILE *out)
+{
+	vec_for_each(module, &contents->departed)
+		print_module(out, (*module)->name, (*module)->start,
+			     (*module)->size);
+	vec_for_each(module, &contents->capture.live->modules)
+		if (!has_departed(contents, module->name))
+			print_module(out, module->name,
+				     module->groups[VP_TEXT].start,
+				     module->groups[VP_TEXT].size);
+	return 0;
+}
+
+static const struct member {
+	const char *name;
+	int (*write)(const struct kcore_dir *contents, FILE *out);
+} members[] = {
+	{ "kcore", write_kcore },
+	{ "kallsyms", write_kallsyms },
+	{ "modules", write_modules },
+};
+
+bool hand_over(int fd, const struct stat *owner)
+{
+	return geteuid() || !owner->st_uid ||
+	       !fchown(fd, owner->st_uid, owner->st_gid);
+}
+
+static int write_member(const struct kcore_dir *contents, int folder,
+			const struct member *member, const struct stat *owner)
+{
+	int fd = openat(folder, member->name,
+			O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+	int result;
+
+	if (!out)
+		return fail("%m");
+	result = member->write(contents, out);
+	if (!result &&
+	    (fflush(out) || ferror(out) || fsync(fd) || !hand_over(fd, owner)))
+		result = fail("%m");
+	fclose(out);
+	return result;
+}
+
+static int open_folder(int parent, const char *name)
+{
+	return openat(parent, name,
+		      O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+int kcore_dir_write(const struct kcore_dir *contents, int parent,
+		    const char *name, const struct stat *owner)
+{
+	int folder = mkdirat(parent, name, 0700) ?: open_folder(parent, name);
+	int result = 0;
+
+	if (folder < 0)
+		return fail("%m");
+	for (size_t i = 0; !result && i < ARRAY_SIZE(members); i++)
+		result = write_member(contents, folder, &members[i], owner);
+	if (!result && !hand_over(folder, owner))
+		result = fail("%m");
+	close(folder);
+	return result;
+}
+
+void kcore_dir_remove(int parent, const char *name)
+{
+	int folder = open_folder(parent, name);
+
+	if (folder < 0)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		unlinkat(folder, members[i].name, 0);
+	close(folder);
+	unlinkat(parent, name, AT_REMOVEDIR);
+}

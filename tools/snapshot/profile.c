@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <time.h>
+#include <unistd.h>
+
+#include "snapshot/generated.h"
+#include "snapshot/profile.h"
+#include "snapshot/profile_folder.h"
+
+struct profile {
+	const char *name; /* as the user gave it */
+	char *path; /* with links followed */
+	bool has_recording;
+	bool has_code;
+	time_t recorded;
+	struct recording recording;
+};
+
+static int read_recording(struct profile *profile, const char *file)
+{
+	struct blob bytes = {};
+	struct stat status;
+	int result;
+
+	if (stat(file, &status) || access(file, R_OK))
+		return fail(
+			"cannot read %s: %m. Run this as its owner, or have it given to you with chown.",
+			profile->name);
+	profile->has_recording = true;
+	profile->recorded = status.st_mtime;
+	if (!S_ISREG(status.st_mode))
+		result = fail("it is neither a file nor a folder");
+	else
+		result = blob_load(&bytes, file) ?:
+				 recording_parse(&profile->recording,
+						 bytes.bytes, bytes.size);
+	blob_free(&bytes);
+	return result ?
+		       fail("cannot use %s: %s. --perf takes what perf record wrote.",
+			    profile->name, last_error()) :
+		       0;
+}
+
+static int open_profile(struct profile *profile)
+{
+	const char *slash = strrchr(profile->name, '/');
+	struct stat status;
+	char *data, *code;
+	int result = 0;
+
+	if (slash && !slash[1] && mkdir(profile->name, 0700) && errno != EEXIST)
+		return fail("cannot create %s: %m. Name another folder.",
+			    profile->name);
+	if (!stat(profile->name, &status))
+		profile->path = realpath(profile->name, NULL);
+	if (!profile->path)
+		return fail(
+			"cannot use %s: %m. Record a profile first; for perf top, name a new folder with a / at its end.",
+			profile->name);
+	data = xasprintf("%s/" PROFILE_DATA, profile->path);
+	code = xasprintf("%s/" KCORE_DIR, profile->path);
+	profile->has_code = !access(code, F_OK);
+	if (!S_ISDIR(status.st_mode))
+		result = read_recording(profile, profile->path);
+	else if (!access(data, F_OK) || errno != ENOENT)
+		result = read_recording(profile, data);
+	free(data);
+	free(code);
+	return result;
+}
+
+static bool may_be_build(const struct build_id *recorded,
+			 const struct build_id *live)
+{
+	return !recorded->size || !live->size || same_build(recorded, live);
+}
+
+/* Without KASLR, the address cannot tell one boot from the next. */
+static bool predates_boot(const struct profile *profile)
+{
+	struct timespec uptime;
+
+	return !clock_gettime(CLOCK_BOOTTIME, &uptime) &&
+	       profile->recorded < time(NULL) - uptime.tv_sec - 1;
+}
+
+static int check_origin(const struct profile *profile, const struct live *live)
+{
+	const struct recording *recording = &profile->recording;
+	bool same_kernel = may_be_build(&recording->build_id, &live->build_id);
+
+	if (!recording->text)
+		return fail(
+			"cannot use %s: it does not say where the kernel was, so perf can place no kernel sample. Record as root.",
+			profile->name);
+	if (!same_kernel || recording->text != live->kernel.text ||
+	    (!live->kernel.slide && predates_boot(profile)))
+		return fail(
+			"cannot use %s: it is of another %s, whose code is not here. Record again, and save the code before a reboot.",
+			profile->name, same_kernel ? "boot" : "kernel");
+	return 0;
+}
+
+static bool is_still_loaded(const struct capture *capture,
+			    const struct recorded_module *recorded)
+{
+	const struct live *live = capture->live;
+
+	vec_for_each(module, &live->modules)
+		if (!strcmp(module->name, recorded->name) &&
+		    module->groups[VP_TEXT].start == recorded->start) {
+			struct build_id id = build_id_from(
+				module->build_id, module->build_id_size);
+
+			return capture->present[module - live->modules.items] &&
+			       may_be_build(&recorded->build_id, &id);
+		}
+	return false;
+}
+
+/* Samples of a module that has left must not land in its memory's next owner. */
+static bool is_newcomer_in_old_place(const struct kcore_dir *contents,
+				     const struct recording *recording,
+				     const struct piece *piece)
+{
+	bool overlaps = false;
+
+	vec_for_each(old, &contents->departed)
+		overlaps |=
+			in_span(piece->start, (*old)->start, (*old)->size) ||
+			in_span((*old)->start, piece->start, piece->bytes.size);
+	if (!overlaps || !piece->owner)
+		return false;
+	vec_for_each(module, &recording->modules)
+		if (module->start == piece->start &&
+		    is_still_loaded(&contents->capture, module))
+			return false;
+	return true;
+}
+
+static void choose_code(struct kcore_dir *contents,
+			const struct recording *recording)
+{
+	struct capture *capture = &contents->capture;
+	size_t kept = 0;
+
+	vec_for_each(module, &recording->modules)
+		if (!is_still_loaded(capture, module))
+			vec_push(&contents->departed, module);
+	vec_for_each(piece, &capture->pieces)
+		if (piece->flags & PF_X &&
+		    !is_newcomer_in_old_place(contents, recording, piece))
+			capture->pieces.items[kept++] = *piece;
+		else
+			piece_free(piece);
+	capture->pieces.count = kept;
+}
+
+static int save_code(const struct profile *profile, struct kcore_dir *contents,
+		     snapshot_warner *warn)
+{
+	size_t unread = capture_generated_code(&contents->capture);
+
+	choose_code(contents, &profile->recording);
+	if (profile->has_code && contents->departed.count)
+		return fail(
+			"%s has code already, and %s has been unloaded since the recording. To replace that code anyway, remove its " KCORE_DIR
+			" first.",
+			profile->name, contents->departed.items[0]->name);
+	if (install_kcore_dir(contents, profile->path))
+		return fail(
+			"cannot save the code with %s: %s. No recording was lost; mend that, and try again.",
+			profile->name, last_error());
+	vec_for_each(module, &contents->departed)
+		warn("%s has been unloaded since the recording, so perf will show its samples as unknown.",
+		     (*module)->name);
+	warn_of_unread_code(unread, warn);
+	return 0;
+}
+
+int save_with_profile(const char *path, snapshot_warner *warn)
+{
+	struct profile profile = { .name = path };
+	struct kcore_dir contents = {};
+	struct live live;
+	bool failed =
+		live_open(&live, LIVE_PATH) || open_profile(&profile) ||
+		(profile.has_recording && check_origin(&profile, &live)) ||
+		capture_take(&contents.capture, &live) ||
+		save_code(&profile, &contents, warn);
+
+	vec_free(&contents.departed);
+	capture_free(&contents.capture);
+	recording_free(&profile.recording);
+	free(profile.path);
+	live_close(&live);
+	return failed ? -1 : 0;
+}

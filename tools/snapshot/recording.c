@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The format is in the kernel's tools/perf/Documentation/perf.data-file-format.txt. */
+#include <linux/perf_event.h>
+
+#include "snapshot/recording.h"
+#include "util/bytes.h"
+#include "util/names.h"
+#include "util/text.h"
+
+#define MAGIC "PERFILE2"
+#define PIPE_HEADER_SIZE 16
+#define KERNEL_NAME "[kernel.kallsyms]"
+#define ID_SIZE 20
+#define MAX_MODULES 65536
+
+/* perf's own records and flags, which the kernel's header lacks. */
+#define RECORD_TRACING_DATA 66
+#define RECORD_FINISHED_ROUND 68
+#define RECORD_COMPRESSED 81
+#define RECORD_FINISHED_INIT 82
+#define FEATURE_BUILD_ID 2
+#define MISC_BUILD_ID_SIZE (1 << 15)
+
+struct file_section {
+	u64 offset;
+	u64 size;
+};
+
+struct file_header {
+	char magic[8];
+	u64 size;
+	u64 attr_size;
+	struct file_section attrs, data, event_types;
+	u64 features[4];
+};
+
+/* Offsets in the records that map a file, and in those that give its build ID. */
+enum {
+	MAP_START = 16,
+	MAP_SIZE = 24,
+	MAP_OFFSET = 32,
+	MAP_NAME = 40,
+	MAP2_ID_SIZE = 40,
+	MAP2_ID = 44,
+	MAP2_NAME = 72,
+	ID_BYTES = 12,
+	ID_NAME = 36,
+};
+
+struct record {
+	struct perf_event_header head;
+	const u8 *bytes;
+};
+
+struct cursor {
+	const u8 *bytes;
+	u64 at;
+	u64 end;
+};
+
+static bool next_record(struct cursor *cursor, struct record *record)
+{
+	if (!fits(cursor->at, sizeof(record->head), cursor->end))
+		return false;
+	record->bytes = cursor->bytes + cursor->at;
+	memcpy(&record->head, record->bytes, sizeof(record->head));
+	if (record->head.size < sizeof(record->head) ||
+	    !fits(cursor->at, record->head.size, cursor->end))
+		return false;
+	cursor->at += record->head.size;
+	return true;
+}
+
+/* NULL unless the record is of the host's kernel and has a whole name there. */
+static const char *kernel_name_at(const struct record *record, size_t offset)
+{
+	if ((record->head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+		    PERF_RECORD_MISC_KERNEL ||
+	    offset >= record->head.size ||
+	    !memchr(record->bytes + offset, 0, record->head.size - offset))
+		return NULL;
+	return (const char *)record->bytes + offset;
+}
+
+/* From "[name]" or "/path/name.ko.xz". NULL for anything else. */
+static char *module_name(const char *file)
+{
+	const char *start = *file == '/' ? strrchr(file, '/') : file;
+	const char *end = strstr(start, *file == '/' ? ".ko" : "]");
+	char *name;
+
+	if (!end || (*file != '/' && *file != '['))
+		return NULL;
+	name = xasprintf("%.*s", (int)(end - start - 1), start + 1);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+static void add_mapping(struct recording *recording,
+			const struct record *record)
+{
+	bool second = record->head.type == PERF_RECORD_MMAP2;
+	const char *file =
+		kernel_name_at(record, second ? MAP2_NAME : MAP_NAME);
+	struct recorded_module module = {};
+
+	if (!file)
+		return;
+	if (second && record->head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		module.build_id = build_id_from(
+			record->bytes + MAP2_ID,
+			min_u64(record->bytes[MAP2_ID_SIZE], ID_SIZE));
+	if (starts_with(file, KERNEL_NAME)) {
+		recording->text = get64(record->bytes + MAP_OFFSET);
+		recording->build_id = module.build_id;
+		return;
+	}
+	module.name = module_name(file);
+	module.start = get64(record->bytes + MAP_START);
+	module.size = get64(record->bytes + MAP_SIZE);
+	if (module.name)
+		vec_push(&recording->modules, module);
+}
+
+/* perf describes the kernel before the first sample, and never compresses that. */
+static int read_mappings(struct recording *recording, struct cursor cursor)
+{
+	struct record record;
+
+	while (next_record(&cursor, &record))
+		switch (record.head.type) {
+		case PERF_RECORD_MMAP:
+		case PERF_RECORD_MMAP2:
+			add_mapping(recording, &record);
+			if (recording->modules.count > MAX_MODULES)
+				return fail("it lists over %d modules",
+					    MAX_MODULES);
+			break;
+		case RECORD_TRACING_DATA:
+			if (record.head.size >= sizeof(record.head) + 4)
+				cursor.at += get32(record.bytes +
+						   sizeof(record.head));
+			break;
+		case PERF_RECORD_SAMPLE:
+		case RECORD_FINISHED_ROUND:
+		case RECORD_COMPRESSED:
+		case RECORD_FINISHED_INIT:
+			return 0;
+		}
+	return cursor.at == cursor.end ? 0 : fail("it is damaged");
+}
+
+static void add_build_id(struct recording *recording,
+			 const struct name_index *modules,
+			 const struct record *record)
+{
+	const char *file = kernel_name_at(record, ID_NAME);
+	const struct recorded_module *module;
+	struct build_id id;
+	char *name;
+
+	if (!file)
+		return;
+	id = build_id_from(record->bytes + ID_BYTES,
+			   record->head.misc & MISC_BUILD_ID_SIZE ?
+				   min_u64(record->bytes[ID_BYTES + ID_SIZE],
+					   ID_SIZE) :
+				   ID_SIZE);
+	name = module_name(file);
+	module = name ? name_index_find(modules, name, NULL) : NULL;
+	if (module)
+		recording->modules.items[module - recording->modules.items]
+			.build_id = id;
+	else if (starts_with(file, KERNEL_NAME) ||
+		 (!name && strstr(file, "vmlinux")))
+		recording->build_id = id;
+	free(name);
+}
+
+/* Behind the data is one section for each feature that the header has. */
+static int read_build_ids(struct recording *recording, const u8 *bytes,
+			  size_t size, const struct file_header *header)
+{
+	u64 earlier = header->features[0] & ((1 << FEATURE_BUILD_ID) - 1);
+	u64 entry = header->data.offset + header->data.size +
+		    __builtin_popcountll(earlier) * sizeof(struct file_section);
+	struct name_index modules = {};
+	struct file_section ids;
+	struct cursor cursor;
+	struct record record;
+
+	if (!(header->features[0] & 1 << FEATURE_BUILD_ID))
+		return 0;
+	if (!fits(entry, sizeof(ids), size))
+		return fail("it is cut short");
+	memcpy(&ids, bytes + entry, sizeof(ids));
+	if (!fits(ids.offset, ids.size, size))
+		return fail("it is cut short");
+	cursor = (struct cursor){ bytes, ids.offset, ids.offset + ids.size };
+	name_index_of(&modules, &recording->modules);
+	while (next_record(&cursor, &record))
+		add_build_id(recording, &modules, &record);
+	name_index_free(&modules);
+	return 0;
+}
+
+int recording_parse(struct recording *recording, const u8 *bytes, size_t size)
+{
+	struct file_header header = {};
+
+	*recording = (struct recording){};
+	if (size < PIPE_HEADER_SIZE || memcmp(bytes, MAGIC, strlen(MAGIC)) != 0)
+		return fail("it is not a file from perf record");
+	memcpy(&header, bytes, min_u64(size, sizeof(header)));
+	if (header.size == PIPE_HEADER_SIZE)
+		return read_mappings(
+			recording, (struct cursor){ bytes, header.size, size });
+	if (size < sizeof(header) ||
+	    !fits(header.data.offset, header.data.size, size))
+		return fail("it is cut short");
+	if (!header.data.size)
+		return fail("perf record has not finished it");
+	if (read_mappings(
+		    recording,
+		    (struct cursor){ bytes, header.data.offset,
+				     header.data.offset + header.data.size }))
+		return -1;
+	return read_build_ids(recording, bytes, size, &header);
+}
+
+void recording_free(struct recording *recording)
+{
+	vec_for_each(module, &recording->modules)
+		free(module->name);
+	vec_free(&recording->modules);
+}
