@@ -53,6 +53,11 @@ static char *read_from(const char *type, const char *usual_mount,
 	return text;
 }
 
+char *read_tracefs(const char *name)
+{
+	return read_from("tracefs", "/sys/kernel/tracing", name);
+}
+
 static char *read_kprobes(void)
 {
 	char *armed =
@@ -105,8 +110,7 @@ char *read_state_list(enum state_list list)
 {
 	switch (list) {
 	case LIST_FTRACE:
-		return read_from("tracefs", "/sys/kernel/tracing",
-				 "enabled_functions");
+		return read_tracefs("enabled_functions");
 	case LIST_KPROBES:
 		return read_kprobes();
 	case LIST_GENERATED_CODE:

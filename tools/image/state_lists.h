@@ -14,5 +14,7 @@ enum state_list {
 
 /* Returns text to free(), or NULL. */
 char *read_state_list(enum state_list list);
+/* The same for any file of tracefs, whether that is mounted or not. */
+char *read_tracefs(const char *name);
 
 #endif

@@ -27,6 +27,8 @@ struct verdict {
 	const char *since_path; /* what stands in for the disk, or NULL */
 	struct build_id build_id;
 	u64 slide;
+	int pid; /* 0 for a kernel; a process has no release */
+	u64 relro_size;
 
 	VEC(struct object *) objects; /* the kernel or the program first */
 	VEC(struct extent) extents; /* by address */

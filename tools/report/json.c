@@ -27,6 +27,9 @@ static json_object *summary_of(const struct report *report)
 				       row);
 	}
 	json_object_object_add(summary, "mechanisms", by_mechanism);
+	if (report->verdict->pid)
+		json_set_number(summary, "relro_bytes",
+				report->verdict->relro_size);
 	if (sealed) {
 		json_set_address(sealed, "address",
 				 report->verdict->ro_after_init.start);
@@ -46,6 +49,8 @@ static void print_head(FILE *out, const struct report *report)
 	const char *text;
 
 	json_set_number(head, "version", JSON_VERSION);
+	if (verdict->pid)
+		json_set_number(head, "pid", verdict->pid);
 	json_set_text(head, "release", verdict->release);
 	json_set_text(head, "build_id", verdict->build_id.text);
 	json_set_address(head, "slide", verdict->slide);

@@ -21,6 +21,11 @@ static void print_heading(FILE *out, const struct report *report)
 			   ", and %zu of its %zu modules",
 			   verdict->release, verdict->slide, compared,
 			   verdict->objects.count - 1);
+	if (verdict->pid) {
+		print_line(out, report, BOLD, "%s against its files",
+			   verdict->live_path);
+		return;
+	}
 	print_line(out, report, PLAIN, "%s against %s", verdict->live_path,
 		   verdict->since_path			   ?:
 			   verdict->objects.items[0]->path ?:
@@ -55,6 +60,12 @@ static void print_table(FILE *out, const struct report *report)
 			"ro_after_init: %" PRIu64
 			" bytes of variables set at boot, which no file predicts",
 			report->verdict->ro_after_init.size);
+	if (report->verdict->relro_size && !*report->options->patterns)
+		print_line(
+			out, report, PLAIN,
+			"relro: %" PRIu64
+			" bytes that the loader fills in, such as the GOT, are not compared",
+			report->verdict->relro_size);
 }
 
 static void print_unexplained_site(FILE *out, const struct report *report,

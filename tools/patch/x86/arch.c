@@ -8,15 +8,21 @@
 /* The NOPs of 1 to 8 bytes stand before the longer ones in x86nops[]. */
 #define SHORT_NOPS_SIZE 36
 
-static int start(struct check *check)
+bool x86_has_long_nops(const struct check *check)
 {
 	const u8 *ninth = object_bytes(
 		check->kernel,
 		kernel_symbol(check, "x86nops") + SHORT_NOPS_SIZE, sizeof(u32));
+
+	return ninth && !memcmp(ninth + 1, "\x0f\x1f\x84", 3);
+}
+
+static int start(struct check *check)
+{
 	struct x86_model *model = check->model = xcalloc(1, sizeof(*model));
 	struct table alternatives;
 
-	model->long_nops = ninth && !memcmp(ninth + 1, "\x0f\x1f\x84", 3);
+	model->long_nops = x86_has_long_nops(check);
 	if (x86_slide_kernel(check) ||
 	    find_alternatives(check, check->kernel, &alternatives))
 		return -1;

@@ -62,6 +62,9 @@ static inline struct x86_model *model_of(const struct check *check)
 	return check->model;
 }
 
+/* arch.c */
+bool x86_has_long_nops(const struct check *check);
+
 /* kaslr.c */
 int x86_slide_kernel(struct check *check);
 leftover_explainer x86_infer_relocation;
