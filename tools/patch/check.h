@@ -28,7 +28,6 @@ struct arch {
 	u16 machine;
 	/* Applies the slide to the kernel, and sets up @model. */
 	int (*start)(struct check *check);
-	void (*finish)(struct check *check);
 	/* Changes a module's section headers as the kernel does, before its layout. */
 	void (*size_module)(struct check *check, struct module_image *image);
 	int (*relocate)(struct check *check, struct module_image *image,
@@ -47,7 +46,7 @@ struct check {
 	const struct live *live;
 	struct state *state;
 	const struct arch *arch;
-	void *model; /* the architecture's own */
+	void *model; /* the architecture's own; one block to free() */
 	const struct kernel_file *file;
 	const struct blob *kaslr_list; /* from the vmlinuz, if there is one */
 	struct object *kernel;

@@ -262,3 +262,21 @@ struct cause tracing_cause(struct check *check, const struct object *object,
 	return (struct cause){ MECH_FTRACE, BY_STATE,
 			       tracer_detail(check, traced) };
 }
+
+u64 common_callback(struct check *check, u64 live, struct site *site)
+{
+	u64 callback;
+	bool known = kernel_variable(check, "ftrace_trace_function",
+				     sizeof(u64), &callback);
+
+	if (!known)
+		callback = is_function(check, live) ?
+				   live :
+				   kernel_symbol(check, "ftrace_stub");
+	set_cause(site,
+		  (struct cause){ MECH_FTRACE, known ? BY_STATE : BY_FORM,
+				  verdict_text(check->verdict, "tracer is %s",
+					       address_name(check->verdict,
+							    callback)) });
+	return callback;
+}

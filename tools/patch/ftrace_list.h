@@ -30,6 +30,8 @@ enum tracing {
 	TRACING_CONTRADICTS
 };
 
+#define NAMESAKES_DETAIL "as many functions of this name on as tracefs lists"
+
 /* Whether the live ftrace site of the function at @function is on. */
 typedef bool site_is_on(const struct object *object, u64 function);
 
@@ -42,6 +44,8 @@ u64 resolve_printed(struct check *check, const char *printed);
 /* Whose hook it is: a tracer's, a probe's, a live patch's or a BPF program's. */
 struct cause tracing_cause(struct check *check, const struct object *object,
 			   u64 site, const struct traced *traced);
+/* What the common callers should call, if @live is what they do. Sets the cause. */
+u64 common_callback(struct check *check, u64 live, struct site *site);
 void forget_ftrace_list(struct check *check);
 
 #endif

@@ -27,8 +27,6 @@ const struct mechanism_info mechanisms[NR_MECHANISMS] = {
 			      .meaning = "call depth tracking" },
 	[MECH_ENDBR] = { .name = "endbr",
 			 .meaning = "unused branch targets sealed" },
-	[MECH_SHADOW_STACK] = { .name = "shadow-stack",
-				.meaning = "shadow stack for return signing" },
 	[MECH_SMP_LOCK] = { .name = "smp-lock",
 			    .meaning = "lock prefixes dropped on one CPU" },
 	[MECH_RUNTIME_CONST] = { .name = "runtime-const",

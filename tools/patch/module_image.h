@@ -30,6 +30,7 @@ struct module_image {
 	u64 bases[NR_MODULE_GROUPS];
 	u64 sizes[NR_MODULE_GROUPS];
 	size_t stubs_used; /* arm64: entries of its PLT */
+	u64 last_stub_target;
 };
 
 /* Fills the object from @image->file, with its areas, and adds its exports. */
@@ -38,6 +39,7 @@ int lay_out_module(struct check *check, struct module_image *image);
 int link_module(struct check *check, struct module_image *image);
 void module_image_free(struct module_image *image);
 
+bool is_freed_after_init(const struct check *check, const char *section);
 struct module_section *module_section_named(const struct module_image *image,
 					    const char *name);
 /* The section that holds a symbol, or NULL. */

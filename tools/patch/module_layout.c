@@ -44,7 +44,7 @@ static bool is_sealed_after_init(const struct check *check, const char *name)
 }
 
 /* A kernel that cannot unload modules frees their exit code with the init code. */
-static bool is_freed_after_init(const struct check *check, const char *name)
+bool is_freed_after_init(const struct check *check, const char *name)
 {
 	return starts_with(name, ".init") ||
 	       (starts_with(name, ".exit") &&

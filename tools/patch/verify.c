@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "image/kernel_search.h"
+#include "patch/arm64/arm64.h"
 #include "patch/compare.h"
 #include "patch/exports.h"
 #include "patch/ftrace_list.h"
@@ -12,7 +13,7 @@
 #include "patch/verify.h"
 #include "patch/x86/x86.h"
 
-static const struct arch *const arches[] = { &x86_arch };
+static const struct arch *const arches[] = { &x86_arch, &arm64_arch };
 
 typedef VEC(struct module_image) image_list;
 
@@ -167,7 +168,7 @@ static int check_with_file(const struct verify_options *options,
 				       find_kaslr_list(query, run, &vmlinuz) };
 	int result = run_check(&check, options);
 
-	arch->finish(&check);
+	free(check.model);
 	free_exports(&check);
 	forget_ftrace_list(&check);
 	forget_kprobe_list(&check);

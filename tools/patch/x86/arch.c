@@ -30,11 +30,6 @@ static int start(struct check *check)
 	return 0;
 }
 
-static void finish(struct check *check)
-{
-	free(check->model);
-}
-
 static bool is_relative(u32 type)
 {
 	return type == R_X86_64_PC32 || type == R_X86_64_PLT32 ||
@@ -134,7 +129,6 @@ static const char *const known_tables[] = {
 const struct arch x86_arch = {
 	.machine = EM_X86_64,
 	.start = start,
-	.finish = finish,
 	.relocate = relocate,
 	.relocated_value = relocated_value,
 	.steps = steps,

@@ -80,8 +80,7 @@ static void judge_entry(struct check *check, struct object *object,
 		judge_traced(check, traced, live, code, site);
 		break;
 	case TRACING_CONTRADICTS:
-		site->detail =
-			"as many functions of this name on as tracefs lists";
+		site->detail = NAMESAKES_DETAIL;
 		if (is_nop_fill(live, BRANCH_SIZE))
 			make_branch(code, OP_CALL, site->address,
 				    common_caller(check, false));
@@ -95,24 +94,15 @@ static void judge_entry(struct check *check, struct object *object,
 static void judge_callback(struct check *check, struct object *object,
 			   const struct hook *hook, struct site *site)
 {
-	u64 live = branch_target(object_live(object, site->address,
-					     BRANCH_SIZE),
-				 site->address),
-	    callback;
-	u64 stub = kernel_symbol(check, "ftrace_stub");
-	bool known = kernel_variable(check, "ftrace_trace_function",
-				     sizeof(u64), &callback);
+	u64 live = branch_target(
+		object_live(object, site->address, BRANCH_SIZE), site->address);
+	u64 callback = common_callback(check, live, site);
 
-	if (!known)
-		callback = is_function(check, live) ? live : stub;
+	if (callback == kernel_symbol(check, "ftrace_stub") &&
+	    live == hook->target)
+		callback = live;
 	make_branch(object_bytes(object, site->address, BRANCH_SIZE), OP_CALL,
-		    site->address,
-		    callback == stub && live == hook->target ? live : callback);
-	set_cause(site,
-		  (struct cause){ MECH_FTRACE, known ? BY_STATE : BY_FORM,
-				  verdict_text(check->verdict, "tracer is %s",
-					       address_name(check->verdict,
-							    callback)) });
+		    site->address, callback);
 }
 
 static void add_callback(struct check *check, const char *name)

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "patch/arm64/arm64.h"
+#include "patch/module_tables.h"
+
+#define SIGN_RETURN_ADDRESS 0xd503233f
+#define PUSH_ON_SHADOW_STACK 0xf800865e
+
+/* The kernel finds these sites in its unwind tables, which we do not read. */
+static bool uses_dynamic_shadow_stack(const struct check *check)
+{
+	vec_for_each(area, &check->kernel->areas)
+		for (u64 at = 0; area->code && at + A64_SIZE <= area->size;
+		     at += A64_SIZE)
+			if (get32(area->disk.bytes + at) == SIGN_RETURN_ADDRESS)
+				return get32(area->live.bytes + at) ==
+				       PUSH_ON_SHADOW_STACK;
+	return false;
+}
+
+static int start(struct check *check)
+{
+	check->model = xcalloc(1, sizeof(struct arm64_model));
+	if (kernel_symbol(check, "dynamic_scs_enabled") &&
+	    uses_dynamic_shadow_stack(check))
+		return fail(
+			"it patches in a shadow call stack (CONFIG_DYNAMIC_SCS), which this program cannot replay");
+	if (arm64_relocate_kernel(check))
+		return -1;
+	arm64_name_capabilities(check);
+	return arm64_decide_capabilities(check, check->kernel);
+}
+
+static replay_step *const steps[] = {
+	arm64_replay_alternatives, arm64_replay_constants, arm64_replay_ftrace,
+	arm64_replay_jump_labels,  replay_table_sorts,	   NULL,
+};
+
+static leftover_explainer *const explainers[] = { arm64_explain_kprobe, NULL };
+static const char *const known_tables[] = { NULL };
+
+const struct arch arm64_arch = {
+	.machine = EM_AARCH64,
+	.start = start,
+	.size_module = arm64_size_module,
+	.relocate = arm64_relocate,
+	.relocated_value = arm64_relocated_value,
+	.steps = steps,
+	.explainers = explainers,
+	.known_tables = known_tables,
+};

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel relocates itself at every boot, and links each module. */
+#include "patch/arm64/arm64.h"
+
+#define RELR_BITMAP_BITS 63
+
+static const struct cause kaslr = { MECH_RELOCATION, BY_STATE, "KASLR" };
+
+/* The early boot code has come to live under a prefix of its own. */
+static int find_either(const struct check *check, struct table_name older,
+		       struct table_name newer, size_t entry_size,
+		       struct table *table)
+{
+	return find_table(check->kernel,
+			  kernel_symbol(check, newer.start) ? newer : older,
+			  entry_size, table);
+}
+
+static void add_slide(struct check *check, u64 place)
+{
+	const u8 *old = object_bytes(check->kernel, place, sizeof(u64));
+
+	if (old)
+		object_patch_number(check->kernel, place,
+				    get64(old) + check->verdict->slide,
+				    sizeof(u64), kaslr);
+}
+
+/* An even word is a place; an odd one is a bitmap of the words behind the last. */
+static void apply_relr(struct check *check, const struct table *table)
+{
+	u64 next = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		u64 word = get64(table_entry(table, i));
+
+		if (!(word & 1)) {
+			add_slide(check, word + check->verdict->slide);
+			next = word + check->verdict->slide + sizeof(u64);
+			continue;
+		}
+		for (int bit = 1; bit <= RELR_BITMAP_BITS;
+		     bit++, next += sizeof(u64))
+			if (word >> bit & 1)
+				add_slide(check, next);
+	}
+}
+
+int arm64_relocate_kernel(struct check *check)
+{
+	struct table rela, relr;
+	Elf64_Rela entry;
+
+	if (find_either(check,
+			(struct table_name){ ".rela.dyn", "__rela_start",
+					     "__rela_end" },
+			(struct table_name){ ".rela.dyn", "__pi_rela_start",
+					     "__pi_rela_end" },
+			sizeof(entry), &rela) ||
+	    find_either(check,
+			(struct table_name){ ".relr.dyn", "__relr_start",
+					     "__relr_end" },
+			(struct table_name){ ".relr.dyn", "__pi_relr_start",
+					     "__pi_relr_end" },
+			sizeof(u64), &relr))
+		return -1;
+	if (check->verdict->slide && !rela.count && !relr.count)
+		return unknown_table("of relocations");
+	for (size_t i = 0; i < rela.count; i++) {
+		memcpy(&entry, table_entry(&rela, i), sizeof(entry));
+		if (ELF64_R_TYPE(entry.r_info) == R_AARCH64_RELATIVE)
+			object_patch_number(
+				check->kernel,
+				entry.r_offset + check->verdict->slide,
+				entry.r_addend + check->verdict->slide,
+				sizeof(u64), kaslr);
+	}
+	apply_relr(check, &relr);
+	return 0;
+}
+
+/* The value, less the place if @relative, goes from bit @scale on into a field. */
+static const struct form {
+	u32 type;
+	bool relative;
+	u8 size;
+	u8 scale;
+	u8 shift;
+	u8 bits; /* 0: it is data, and takes the whole size */
+} forms[] = {
+	{ R_AARCH64_ABS64, false, 8, 0, 0, 0 },
+	{ R_AARCH64_ABS32, false, 4, 0, 0, 0 },
+	{ R_AARCH64_ABS16, false, 2, 0, 0, 0 },
+	{ R_AARCH64_PREL64, true, 8, 0, 0, 0 },
+	{ R_AARCH64_PREL32, true, 4, 0, 0, 0 },
+	{ R_AARCH64_PREL16, true, 2, 0, 0, 0 },
+	{ R_AARCH64_ADD_ABS_LO12_NC, false, 4, 0, 10, 12 },
+	{ R_AARCH64_LDST8_ABS_LO12_NC, false, 4, 0, 10, 12 },
+	{ R_AARCH64_LDST16_ABS_LO12_NC, false, 4, 1, 10, 11 },
+	{ R_AARCH64_LDST32_ABS_LO12_NC, false, 4, 2, 10, 10 },
+	{ R_AARCH64_LDST64_ABS_LO12_NC, false, 4, 3, 10, 9 },
+	{ R_AARCH64_LDST128_ABS_LO12_NC, false, 4, 4, 10, 8 },
+	{ R_AARCH64_LD_PREL_LO19, true, 4, 2, 5, 19 },
+	{ R_AARCH64_CONDBR19, true, 4, 2, 5, 19 },
+	{ R_AARCH64_TSTBR14, true, 4, 2, 5, 14 },
+	{ R_AARCH64_JUMP26, true, 4, 2, 0, 26 },
+	{ R_AARCH64_CALL26, true, 4, 2, 0, 26 },
+};
+
+static const struct form *form_of(u32 type)
+{
+	for (const struct form *form = forms; form < forms + ARRAY_SIZE(forms);
+	     form++)
+		if (form->type == type)
+			return form;
+	return NULL;
+}
+
+static bool is_adrp_type(u32 type)
+{
+	return type == R_AARCH64_ADR_PREL_PG_HI21 ||
+	       type == R_AARCH64_ADR_PREL_PG_HI21_NC;
+}
+
+/* Where ADRP must be avoided: an ADR if that reaches, else a branch to a veneer. */
+static u32 link_adrp(struct check *check, struct module_image *image, u32 insn,
+		     u64 place, u64 target)
+{
+	const u32 adrp_bit = 1U << 31;
+	u64 page = target / A64_PAGE * A64_PAGE;
+
+	if (!arm64_avoids_adrp_at(check, place))
+		return a64_with_adrp_target(insn, place, target);
+	if ((s64)(page - place) == a64_signed(page - place, 21))
+		return a64_with_adr_offset(insn & ~adrp_bit, page - place);
+	return a64_branch(A64_B, place,
+			  arm64_adrp_veneer(check, image, place, page));
+}
+
+int arm64_relocate(struct check *check, struct module_image *image,
+		   const struct relocation *relocation)
+{
+	const struct form *form = form_of(relocation->type);
+	u64 place = relocation->place, value = relocation->value;
+	u32 size = form ? form->size : A64_SIZE;
+	const u8 *old = object_bytes(image->object, place, size);
+
+	if (!old || relocation->type == R_AARCH64_NONE)
+		return 0;
+	if (is_adrp_type(relocation->type)) {
+		value = link_adrp(check, image, get32(old), place, value);
+	} else if (relocation->type == R_AARCH64_ADR_PREL_LO21) {
+		value = a64_with_adr_offset(get32(old), value - place);
+	} else if (form) {
+		if (form->bits == 26 && !a64_reaches(place, value))
+			value = arm64_far_branch(check, image, value);
+		value -= form->relative ? place : 0;
+		if (form->bits)
+			value = a64_with_field(get32(old), form->shift,
+					       form->bits,
+					       value >> form->scale);
+	} else {
+		return fail("it has a relocation of unknown type %u",
+			    relocation->type);
+	}
+	object_patch_number(image->object, place, value, size,
+			    relocation->cause);
+	return 0;
+}
+
+bool arm64_relocated_value(u32 type, u64 place, const u8 *live, u64 *value)
+{
+	const struct form *form = form_of(type);
+
+	if (is_adrp_type(type))
+		*value = a64_adrp_target(get32(live), place);
+	else if (form && form->bits == 26)
+		*value = a64_branch_target(get32(live), place);
+	else if (form && !form->bits)
+		*value = a64_signed(get_number(live, form->size),
+				    8 * form->size) +
+			 (form->relative ? place : 0);
+	else
+		return false;
+	return true;
+}
