@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "patch/verify.h"
+#include "process/verify.h"
 #include "report/at.h"
 #include "report/colour.h"
 #include "report/json.h"
@@ -23,6 +24,7 @@ static const char help[] =
 	"      --json              print one JSON object\n"
 	"      --strict            fail if anything was left unchecked\n"
 	"      --live FILE         check a copy or snapshot, not the running kernel\n"
+	"      --pid PID           check a process against the files that it has mapped\n"
 	"      --vmlinux FILE      the kernel on disk, in any form (default: search)\n"
 	"      --module-dir DIR    where the .ko files are; may be repeated\n"
 	"  -s, --source DIR        the source tree, for the text of source lines\n"
@@ -40,6 +42,7 @@ enum {
 	JSON,
 	STRICT,
 	LIVE,
+	PID,
 	VMLINUX,
 	MODULE_DIR,
 	VERBOSE,
@@ -54,6 +57,7 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, JSON },
 	{ "strict", no_argument, NULL, STRICT },
 	{ "live", required_argument, NULL, LIVE },
+	{ "pid", required_argument, NULL, PID },
 	{ "vmlinux", required_argument, NULL, VMLINUX },
 	{ "module-dir", required_argument, NULL, MODULE_DIR },
 	{ "source", required_argument, NULL, 's' },
@@ -68,6 +72,7 @@ struct options {
 	struct report_options report;
 	VEC(const char *) module_dirs;
 	VEC(const char *) places;
+	pid_t pid;
 	bool json;
 	bool strict;
 };
@@ -127,6 +132,8 @@ static int parse_option(int option, struct options *options)
 	case LIVE:
 		options->verify.live = optarg;
 		return 0;
+	case PID:
+		return parse_pid(optarg, &options->pid);
 	case VMLINUX:
 		options->verify.vmlinux = optarg;
 		return 0;
@@ -164,6 +171,11 @@ static int parse_options(int argc, char **argv, struct options *options)
 				      options->places.count || optind < argc;
 	options->report.patterns = argv + optind;
 	options->report.colour = wants_colour(stdout);
+	if (!result && options->pid &&
+	    (options->verify.live || options->verify.since ||
+	     *options->verify.module_dirs))
+		return fail(
+			"--pid checks a running process. Leave out --live, --since and --module-dir.");
 	if (!result && options->places.count &&
 	    (options->report.diff || options->report.has_only || optind < argc))
 		return fail(
@@ -230,7 +242,18 @@ static int report_on(const struct options *options,
 	return status;
 }
 
-static int run(const struct options *options)
+static int run_on_process(const struct options *options)
+{
+	struct verdict verdict;
+	int status =
+		verify_process(options->pid, &options->verify, &verdict, complain) ?:
+			report_on(options, &verdict);
+
+	verdict_free(&verdict);
+	return status;
+}
+
+static int run_on_kernel(const struct options *options)
 {
 	struct verification verification;
 	int status = verify_kernel(&options->verify, &verification) ?:
@@ -238,6 +261,11 @@ static int run(const struct options *options)
 
 	verification_free(&verification);
 	return status;
+}
+
+static int run(const struct options *options)
+{
+	return options->pid ? run_on_process(options) : run_on_kernel(options);
 }
 
 int main(int argc, char **argv)

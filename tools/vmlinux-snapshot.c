@@ -3,15 +3,17 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "process/snapshot.h"
 #include "snapshot/kernel.h"
 #include "snapshot/profile.h"
 
 static const char help[] =
 	"Usage: vmlinux-snapshot [OPTION]... (-o FILE | --perf PROFILE)\n"
-	"Save the live code of the kernel and its modules.\n"
+	"Save the live code of the kernel and its modules, or of a process.\n"
 	"\n"
 	"  -o, --output FILE     as one ELF file, for objdump, gdb, perf and verify-vmlinux\n"
 	"      --perf PROFILE    with a perf.data, which becomes a folder; NEW/ for perf top\n"
+	"      --pid PID         of that process, not of the kernel\n"
 	"      --vmlinux FILE    the kernel on disk, in any form (default: search)\n"
 	"      --module-dir DIR  where the .ko files are; may be repeated\n"
 	"  -h, --help            show this text\n"
@@ -21,6 +23,7 @@ static const char help[] =
 
 enum {
 	PERF = 256,
+	PID,
 	VMLINUX,
 	MODULE_DIR,
 	SHOW_VERSION
@@ -29,6 +32,7 @@ enum {
 static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "perf", required_argument, NULL, PERF },
+	{ "pid", required_argument, NULL, PID },
 	{ "vmlinux", required_argument, NULL, VMLINUX },
 	{ "module-dir", required_argument, NULL, MODULE_DIR },
 	{ "help", no_argument, NULL, 'h' },
@@ -39,6 +43,7 @@ static const struct option long_options[] = {
 struct options {
 	const char *output;
 	const char *profile;
+	pid_t pid;
 	struct verify_options files;
 	VEC(const char *) module_dirs;
 };
@@ -52,6 +57,8 @@ static int parse_option(int option, struct options *options)
 	case PERF:
 		options->profile = optarg;
 		return 0;
+	case PID:
+		return parse_pid(optarg, &options->pid);
 	case VMLINUX:
 		options->files.vmlinux = optarg;
 		return 0;
@@ -80,10 +87,14 @@ static int parse_options(int argc, char **argv, struct options *options)
 			argv[optind]);
 	if (!options->output == !options->profile)
 		return fail("give either -o FILE or --perf PROFILE.");
-	if (options->profile &&
+	if (options->profile && options->pid)
+		return fail(
+			"--perf saves the kernel's code. For a process, use -o FILE.");
+	if ((options->profile || options->pid) &&
 	    (options->files.vmlinux || options->module_dirs.count))
 		return fail(
-			"--perf reads no kernel files. Leave out --vmlinux and --module-dir.");
+			"%s reads no kernel files. Leave out --vmlinux and --module-dir.",
+			options->pid ? "--pid" : "--perf");
 	vec_push(&options->module_dirs, NULL);
 	options->files.module_dirs = options->module_dirs.items;
 	return 0;
@@ -92,6 +103,8 @@ static int parse_options(int argc, char **argv, struct options *options)
 /* Returns the exit status, or -1 with an error. */
 static int run(const struct options *options)
 {
+	if (options->pid)
+		return save_process(options->pid, options->output, complain);
 	if (options->profile)
 		return save_with_profile(options->profile, complain);
 	return save_kernel(options->output, &options->files, complain);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the mechanisms share while one process is checked. */
+#ifndef PROCESS_INSPECTION_H
+#define PROCESS_INSPECTION_H
+
+#include "patch/verdict.h"
+#include "process/layout.h"
+#include "process/uprobe_list.h"
+
+struct inspection {
+	struct verdict *verdict; /* an object for each image, in the same order */
+	const struct process *process;
+	const struct layout *layout;
+	struct uprobe_list uprobes;
+	char *tracer;
+};
+
+/* text_relocation.c */
+void replay_text_relocations(struct inspection *inspection,
+			     const struct image *image, struct object *object);
+
+/* traps.c: explains uprobes and breakpoints, and leaves the rest unexplained. */
+void explain_differences(struct inspection *inspection,
+			 const struct image *image, struct object *object);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* /tmp/perf-PID.map, in which a JIT compiler names its code for perf. */
+#ifndef PROCESS_JIT_MAP_H
+#define PROCESS_JIT_MAP_H
+
+#include "process/process.h"
+
+struct jit_symbol {
+	u64 start;
+	u64 size;
+	const char *name;
+};
+
+struct jit_map {
+	char *text;
+	VEC(struct jit_symbol) symbols; /* by address, and apart */
+	size_t bad_lines;
+	size_t first_bad_line;
+};
+
+/* Takes over @text, which has a NUL behind its @size bytes. */
+void jit_map_parse(struct jit_map *map, char *text, size_t size);
+/* Having no map is fine. An error leaves what could be used in @map. */
+int jit_map_load(struct jit_map *map, const struct process *process);
+void jit_map_free(struct jit_map *map);
+
+#endif

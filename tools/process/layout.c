@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/resource.h>
+
+#include "process/layout.h"
+
+/* Each mapping starts as a part without an image, until one claims it. */
+struct survey {
+	const struct process *process;
+	struct layout *layout;
+	struct image *generated;
+};
+
+const struct part *part_at(const struct layout *layout, u64 address)
+{
+	size_t count = vec_count_below(&layout->parts, address + 1);
+
+	return count && address < layout->parts.items[count - 1].end ?
+		       &layout->parts.items[count - 1] :
+		       NULL;
+}
+
+static const struct mapped_file *file_of(struct survey *survey,
+					 const struct mapping *mapping)
+{
+	struct layout *layout = survey->layout;
+
+	vec_for_each(file, &layout->files)
+		if (same_file((*file)->mapping, mapping) &&
+		    !strcmp((*file)->mapping->path, mapping->path))
+			return *file;
+	vec_push(&layout->files, mapped_file_open(survey->process, mapping));
+	return *vec_last(&layout->files);
+}
+
+static struct image *add_image(struct survey *survey, struct image image)
+{
+	if (image.file)
+		image.name = strrchr(image.file->mapping->path, '/') + 1;
+	vec_push(&survey->layout->images, xmemdup(&image, sizeof(image)));
+	return *vec_last(&survey->layout->images);
+}
+
+/* Returns the index of the first part at or above @address. */
+static size_t split_at(struct layout *layout, u64 address)
+{
+	size_t index = vec_count_below(&layout->parts, address);
+	struct part *parts;
+
+	if (!index || layout->parts.items[index - 1].end <= address)
+		return index;
+	vec_push(&layout->parts, (struct part){});
+	parts = layout->parts.items;
+	memmove(parts + index, parts + index - 1,
+		(layout->parts.count - index) * sizeof(*parts));
+	parts[index].offset += address - parts[index].start;
+	parts[index].start = parts[index - 1].end = address;
+	return index;
+}
+
+/* The pages that a segment's file contents take up in memory. */
+static struct part segment_pages(const struct survey *survey,
+				 const Elf64_Phdr *segment, u64 bias)
+{
+	u64 page = survey->process->page_size, start = segment->p_vaddr + bias;
+
+	return (struct part){
+		.start = start & -page,
+		.end = align_up(start + segment->p_filesz, page),
+		.offset = segment->p_offset & -page,
+		.kind = segment->p_flags & PF_W ? PART_VARIABLE : PART_CONSTANT,
+	};
+}
+
+/* The segment that @part maps, if the file is loaded with @bias; or NULL. */
+static const Elf64_Phdr *segment_of(const struct survey *survey,
+				    const struct mapped_file *file,
+				    const struct part *part, u64 bias)
+{
+	vec_for_each(segment, &file->segments) {
+		struct part pages = segment_pages(survey, segment, bias);
+
+		if (part->start >= pages.start && part->start < pages.end &&
+		    part->start - part->offset == pages.start - pages.offset)
+			return segment;
+	}
+	return NULL;
+}
+
+static u64 bias_for(const Elf64_Phdr *segment, const struct part *part)
+{
+	return part->start - part->offset + segment->p_offset -
+	       segment->p_vaddr;
+}
+
+/* A loader maps several segments; whoever else maps the file takes one piece. */
+static bool is_loaded(const struct survey *survey,
+		      const struct mapped_file *file, const struct part *first,
+		      u64 bias)
+{
+	const Elf64_Phdr *own = segment_of(survey, file, first, bias);
+	u64 end = segment_pages(survey, vec_last(&file->segments), bias).end;
+
+	for (const struct part *part = first + 1;
+	     own && part <= vec_last(&survey->layout->parts) &&
+	     part->start < end;
+	     part++)
+		if (same_file(part->mapping, first->mapping) &&
+		    (segment_of(survey, file, part, bias) ?: own) != own)
+			return true;
+	return false;
+}
+
+/*
+ * Whatever lies at these addresses is held to the file, or a page of code could
+ * be swapped for an edited copy that passes as a JIT's.
+ */
+static void claim(struct layout *layout, const struct image *image,
+		  struct part pages)
+{
+	size_t first = split_at(layout, pages.start),
+	       end = split_at(layout, pages.end);
+
+	for (size_t i = first; i < end; i++) {
+		struct part *part = &layout->parts.items[i];
+
+		if (part->image)
+			continue;
+		part->image = image;
+		part->kind = pages.kind;
+		part->offset = pages.offset + (part->start - pages.start);
+		if (part->kind == PART_VARIABLE && !part->mapping->writable &&
+		    part->end > image->file->relro.start + image->bias &&
+		    part->start < image->file->relro.start + image->bias +
+					  image->file->relro.size)
+			part->kind = PART_RELRO;
+	}
+}
+
+static bool claim_if_loaded(struct survey *survey,
+			    const struct mapped_file *file, struct part *part)
+{
+	struct image image = { IMAGE_FILE, .file = file, .loaded = true };
+	const struct image *added;
+
+	vec_for_each(candidate, &file->segments) {
+		image.bias = bias_for(candidate, part);
+		if (!is_loaded(survey, file, part, image.bias))
+			continue;
+		added = add_image(survey, image);
+		vec_for_each(segment, &file->segments)
+			claim(survey->layout, added,
+			      segment_pages(survey, segment, image.bias));
+		return true;
+	}
+	return false;
+}
+
+/* Such as the copy of its built-in functions that V8 maps beside its JIT code. */
+static void claim_piece(struct survey *survey, const struct mapped_file *file,
+			struct part *part)
+{
+	struct image image = { IMAGE_FILE, .file = file,
+			       .bias = part->start - part->offset };
+
+	vec_for_each(segment, &file->segments)
+		if (segment->p_flags & PF_X &&
+		    part->offset < segment->p_offset + segment->p_filesz &&
+		    segment->p_offset <
+			    part->offset + (part->end - part->start)) {
+			image.bias = bias_for(segment, part);
+			part->kind = segment->p_flags & PF_W ? PART_VARIABLE :
+							       PART_CONSTANT;
+		}
+	part->image = add_image(survey, image);
+}
+
+static bool has_code(const struct process *process,
+		     const struct mapped_file *file)
+{
+	vec_for_each(mapping, &process->maps)
+		if (mapping->executable && same_file(mapping, file->mapping))
+			return true;
+	return false;
+}
+
+static void claim_lost(struct survey *survey, const struct mapped_file *file)
+{
+	const struct image *image =
+		add_image(survey, (struct image){ IMAGE_LOST, .file = file });
+
+	vec_for_each(part, &survey->layout->parts)
+		if (!part->image && same_file(part->mapping, file->mapping)) {
+			part->image = image;
+			part->kind = part->mapping->writable ? PART_VARIABLE :
+							       PART_CONSTANT;
+		}
+}
+
+/* Memory that has a name in the maps, but nothing on a disk to answer to. */
+static bool is_anonymous(const struct mapping *mapping)
+{
+	return !has_file(mapping) || !strcmp(mapping->path, "/dev/zero") ||
+	       (mapping->deleted &&
+		(mapping->shared || !strcmp(mapping->path, "/anon_hugepage")));
+}
+
+static void claim_by_file(struct survey *survey, struct part *part)
+{
+	const struct mapped_file *file = file_of(survey, part->mapping);
+
+	if (file->fd < 0 && has_code(survey->process, file))
+		claim_lost(survey, file);
+	else if (file->fd >= 0 && !claim_if_loaded(survey, file, part) &&
+		 part->code)
+		claim_piece(survey, file, part);
+}
+
+static void claim_fileless(struct survey *survey, struct part *part)
+{
+	if (!strcmp(part->mapping->path, "[vdso]")) {
+		part->image = add_image(survey,
+					(struct image){ IMAGE_VDSO, "vdso",
+							.bias = part->start });
+		return;
+	}
+	if (!survey->generated)
+		survey->generated =
+			add_image(survey, (struct image){ IMAGE_GENERATED,
+							  .name = "jit" });
+	part->image = survey->generated;
+}
+
+/* mprotect() splits a mapping, but an instruction can lie across the seam. */
+static bool continues(const struct part *last, const struct part *part)
+{
+	return last->image == part->image && last->end == part->start &&
+	       last->kind == part->kind && last->code == part->code &&
+	       (part->image->file ?
+			last->offset - last->start ==
+				part->offset - part->start :
+			!strcmp(last->mapping->path, part->mapping->path) &&
+				last->mapping->shared == part->mapping->shared);
+}
+
+static void keep_claimed_parts(struct layout *layout)
+{
+	struct part *parts = layout->parts.items;
+	size_t kept = 0;
+
+	vec_for_each(part, &layout->parts)
+		if (part->image && kept && continues(&parts[kept - 1], part))
+			parts[kept - 1].end = part->end;
+		else if (part->image)
+			parts[kept++] = *part;
+	layout->parts.count = kept;
+}
+
+static void put_program_first(struct layout *layout, u64 entry)
+{
+	const struct part *part = part_at(layout, entry);
+
+	vec_for_each(image, &layout->images)
+		if (part && *image == part->image) {
+			struct image *program = *image;
+
+			*image = layout->images.items[0];
+			layout->images.items[0] = program;
+		}
+}
+
+/* Each mapped file stays open, and a process can have thousands. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+/* [vsyscall] is emulated by the kernel, and is no part of the address space. */
+static void list_parts(struct layout *layout, const struct process *process)
+{
+	vec_for_each(mapping, &process->maps)
+		if ((mapping->readable || mapping->executable) &&
+		    strcmp(mapping->path, "[vsyscall]") != 0)
+			vec_push(&layout->parts,
+				 (struct part){ mapping->start, mapping->end,
+						mapping->offset,
+						.mapping = mapping,
+						.code = mapping->executable });
+}
+
+void layout_find(struct layout *layout, const struct process *process)
+{
+	struct survey survey = { process, layout, NULL };
+
+	*layout = (struct layout){};
+	allow_many_files();
+	list_parts(layout, process);
+	/* By index: a claim can split parts. */
+	for (size_t i = 0; i < layout->parts.count; i++) {
+		struct part *part = &layout->parts.items[i];
+
+		if (!part->image && !is_anonymous(part->mapping) &&
+		    (part->code ||
+		     !(part->mapping->shared || part->mapping->writable)))
+			claim_by_file(&survey, part);
+	}
+	vec_for_each(part, &layout->parts)
+		if (!part->image && part->code)
+			claim_fileless(&survey, part);
+	keep_claimed_parts(layout);
+	put_program_first(layout, process->entry);
+}
+
+void layout_free(struct layout *layout)
+{
+	vec_for_each(file, &layout->files)
+		mapped_file_close(*file);
+	vec_for_each(image, &layout->images)
+		free(*image);
+	vec_free(&layout->files);
+	vec_free(&layout->images);
+	vec_free(&layout->parts);
+}

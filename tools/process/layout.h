@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which of a process's memory is code or constant, and where each part came from. */
+#ifndef PROCESS_LAYOUT_H
+#define PROCESS_LAYOUT_H
+
+#include "process/mapped_file.h"
+
+enum image_kind {
+	IMAGE_FILE,
+	IMAGE_LOST, /* a file that cannot be opened */
+	IMAGE_VDSO,
+	IMAGE_GENERATED, /* all executable memory that has no file */
+};
+
+/* A file can be loaded twice, and is then two images. */
+struct image {
+	enum image_kind kind;
+	const char *name;
+	const struct mapped_file *file;
+	u64 bias; /* live minus link-time address */
+	bool loaded; /* as a whole, the way a loader does it */
+};
+
+enum part_kind {
+	PART_CONSTANT,
+	PART_RELRO, /* written by the loader, then sealed */
+	PART_VARIABLE,
+};
+
+struct part {
+	u64 start;
+	u64 end;
+	u64 offset; /* in the image's file */
+	const struct image *image;
+	const struct mapping *mapping; /* at @start; not always of that file */
+	enum part_kind kind;
+	bool code;
+};
+
+struct layout {
+	VEC(struct mapped_file *) files;
+	VEC(struct image *) images; /* the program first */
+	VEC(struct part) parts; /* by address, and apart */
+};
+
+/* @layout points into @process. */
+void layout_find(struct layout *layout, const struct process *process);
+void layout_free(struct layout *layout);
+
+const struct part *part_at(const struct layout *layout, u64 address);
+
+#endif

@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "process/process.h"
+
+#define KERNEL_THREAD_FLAG 0x00200000
+#define PAGE_PRESENT (1ULL << 63)
+#define PAGE_SWAPPED (1ULL << 62)
+#define PAGE_OF_FILE (1ULL << 61)
+#define PAGEMAP_BATCH 512
+
+/* Fields of /proc/PID/stat, counted as in proc(5). */
+enum {
+	STAT_NAME = 2,
+	STAT_FLAGS = 9,
+	STAT_START_TIME = 22
+};
+
+int parse_pid(const char *text, pid_t *pid)
+{
+	char *end;
+	long number = strtol(text, &end, 10);
+
+	if (!isdigit((u8)*text) || *end || number < 1 || number > INT_MAX)
+		return fail(
+			"'%s' is not a process ID. --pid takes one number, as pidof prints it.",
+			text);
+	*pid = number;
+	return 0;
+}
+
+char *read_text_at(int folder, const char *path)
+{
+	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+	struct blob text = {};
+
+	if (fd >= 0) {
+		blob_read(&text, fd);
+		close(fd);
+	}
+	return (char *)text.bytes;
+}
+
+/* The last number in a line of "status"; @key starts with a newline. */
+static long status_number(int folder, const char *path, const char *key)
+{
+	char *text = read_text_at(folder, path);
+	char *line = text ? strstr(text, key) : NULL;
+	long number = 0;
+
+	if (line) {
+		*strchrnul(line + 1, '\n') = '\0';
+		number = strtol(strrchr(line, '\t') ?: line, NULL, 10);
+	}
+	free(text);
+	return number;
+}
+
+static u64 stat_field(const char *stat, int field)
+{
+	const char *at = strrchr(stat, ')');
+
+	for (int i = STAT_NAME; at && i < field; i++)
+		at = strchr(at + 1, ' ');
+	return at ? strtoull(at, NULL, 10) : 0;
+}
+
+static char *read_name(int folder, const char *path)
+{
+	char *name = read_text_at(folder, path);
+
+	if (name && *name)
+		name[strlen(name) - 1] = '\0';
+	return name ?: xstrdup("?");
+}
+
+static int has_ended(const struct process *process)
+{
+	return fail(
+		"process %d has exited, or has started another program. Try again while it runs.",
+		process->pid);
+}
+
+static int cannot_read(const struct process *process)
+{
+	if (errno == ESRCH || errno == ENOENT)
+		return has_ended(process);
+	if (errno != EACCES && errno != EPERM)
+		return fail("cannot read process %d: %m.", process->pid);
+	return fail(
+		"no permission to read process %d. That takes the right to trace it: be root, or its owner with kernel.yama.ptrace_scope=0.",
+		process->pid);
+}
+
+static time_t start_time(const char *stat)
+{
+	struct timespec uptime;
+
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	return time(NULL) - uptime.tv_sec +
+	       stat_field(stat, STAT_START_TIME) / sysconf(_SC_CLK_TCK);
+}
+
+static int read_identity(struct process *process)
+{
+	char *stat = read_text_at(process->folder, "stat");
+	bool is_kernel_thread;
+
+	if (!stat)
+		return cannot_read(process);
+	is_kernel_thread = stat_field(stat, STAT_FLAGS) & KERNEL_THREAD_FLAG;
+	process->started = start_time(stat);
+	free(stat);
+	process->name = read_name(process->folder, "comm");
+	process->uid = status_number(process->folder, "status", "\nUid:");
+	process->inner_pid =
+		status_number(process->folder, "status", "\nNStgid:") ?:
+			process->pid;
+	if (is_kernel_thread)
+		return fail(
+			"process %d (%s) is a kernel thread, and has no memory of its own. Leave out --pid to get the kernel.",
+			process->pid, process->name);
+	return 0;
+}
+
+/* Calls @visit with each thread's ID until it returns something other than 0. */
+static long find_in_threads(const struct process *process,
+			    long (*visit)(int tasks, const char *id))
+{
+	struct dirent **threads = NULL;
+	int tasks = openat(process->folder, "task", O_DIRECTORY | O_CLOEXEC);
+	int count = tasks < 0 ? 0 : scandirat(tasks, ".", &threads, NULL, NULL);
+	long found = 0;
+
+	for (int i = 0; i < count; i++) {
+		if (!found && *threads[i]->d_name != '.')
+			found = visit(tasks, threads[i]->d_name);
+		free(threads[i]);
+	}
+	free(threads);
+	if (tasks >= 0)
+		close(tasks);
+	return found;
+}
+
+static long thread_status(int tasks, const char *id, const char *key)
+{
+	char *path = xasprintf("%s/status", id);
+	long number = status_number(tasks, path, key);
+
+	free(path);
+	return number;
+}
+
+static long id_if_running(int tasks, const char *id)
+{
+	return thread_status(tasks, id, "\nVmSize:") ? strtol(id, NULL, 10) : 0;
+}
+
+static long tracer_of(int tasks, const char *id)
+{
+	return thread_status(tasks, id, "\nTracerPid:");
+}
+
+char *process_tracer(const struct process *process)
+{
+	long tracer = find_in_threads(process, tracer_of);
+	char *path, *name, *text;
+
+	if (!tracer)
+		return NULL;
+	path = xasprintf("/proc/%ld/comm", tracer);
+	name = read_name(AT_FDCWD, path);
+	text = xasprintf("%s (PID %ld)", name, tracer);
+	free(name);
+	free(path);
+	return text;
+}
+
+static int open_folder(struct process *process, pid_t id)
+{
+	if (process->folder >= 0)
+		close(process->folder);
+	free(process->path);
+	process->path = xasprintf("/proc/%d", id);
+	process->folder = open(process->path, O_DIRECTORY | O_CLOEXEC);
+	if (process->folder < 0 && errno == ENOENT)
+		return fail("there is no process %d. It may have exited.",
+			    process->pid);
+	return process->folder < 0 ? cannot_read(process) : 0;
+}
+
+/* A process outlives its first thread, whose folder is then an empty shell. */
+static int move_to_running_thread(struct process *process)
+{
+	pid_t thread;
+
+	if (status_number(process->folder, "status", "\nVmSize:"))
+		return 0;
+	thread = find_in_threads(process, id_if_running);
+	return thread ? open_folder(process, thread) : has_ended(process);
+}
+
+/* Read as 64-bit pairs, a 32-bit vector has values in its types' upper halves. */
+static int read_entry(struct process *process)
+{
+	int fd = openat(process->folder, "auxv", O_RDONLY | O_CLOEXEC);
+	Elf64_auxv_t vector[64] = {};
+	ssize_t size = fd < 0 ? -1 : read(fd, vector, sizeof(vector));
+	int result = size < 0 ? cannot_read(process) : 0;
+
+	for (size_t i = 0; !result && i < ARRAY_SIZE(vector); i++)
+		if (vector[i].a_type > UINT32_MAX)
+			result = fail(
+				"process %d (%s) is a 32-bit program. Only 64-bit ones are supported.",
+				process->pid, process->name);
+		else if (vector[i].a_type == AT_ENTRY)
+			process->entry = vector[i].a_un.a_val;
+	if (fd >= 0)
+		close(fd);
+	return result;
+}
+
+int process_read_maps(const struct process *process, mapping_list *maps)
+{
+	char *text = read_text_at(process->folder, "maps");
+	int result = text ? 0 : cannot_read(process);
+
+	if (text && parse_maps(text, maps))
+		result = fail("cannot read process %d: %s.", process->pid,
+			      last_error());
+	free(text);
+	return result;
+}
+
+/* Once the address space is gone, a read finds the end of the file, not an error. */
+int process_check_alive(const struct process *process)
+{
+	u8 byte;
+
+	return pread(process->memory, &byte, 1, 0) ? 0 : has_ended(process);
+}
+
+int process_open(struct process *process, pid_t pid)
+{
+	*process = (struct process){ .pid = pid,
+				     .folder = -1,
+				     .memory = -1,
+				     .pagemap = -1,
+				     .page_size = sysconf(_SC_PAGESIZE) };
+	if (open_folder(process, pid) || read_identity(process) ||
+	    move_to_running_thread(process))
+		return -1;
+	/* First, so that the last check shows all the rest to be of this program. */
+	process->memory = openat(process->folder, "mem", O_RDONLY | O_CLOEXEC);
+	if (process->memory < 0)
+		return cannot_read(process);
+	process->pagemap =
+		openat(process->folder, "pagemap", O_RDONLY | O_CLOEXEC);
+	if (read_entry(process) || process_read_maps(process, &process->maps))
+		return -1;
+	return process_check_alive(process);
+}
+
+void process_close(struct process *process)
+{
+	const int files[] = { process->folder, process->memory,
+			      process->pagemap };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		if (files[i] >= 0)
+			close(files[i]);
+	maps_free(&process->maps);
+	free(process->name);
+	free(process->path);
+}
+
+u64 process_read(const struct process *process, u64 address, void *buffer,
+		 u64 size)
+{
+	u64 done = 0;
+
+	for (ssize_t got; done < size; done += got) {
+		got = pread(process->memory, (u8 *)buffer + done, size - done,
+			    address + done);
+		if (got <= 0)
+			break;
+	}
+	return done;
+}
+
+static u64 unreadable_size(const struct process *process, u64 address, u64 size)
+{
+	u64 done = process->page_size;
+	u8 byte;
+
+	while (done < size && !process_read(process, address + done, &byte, 1))
+		done += process->page_size;
+	return min_u64(done, size);
+}
+
+bool process_next_piece(const struct process *process, u64 end,
+			struct process_piece *piece)
+{
+	u64 start = piece->range.start + piece->range.size;
+	struct blob *bytes = &piece->bytes;
+
+	if (start >= end || process_check_alive(process))
+		return false;
+	*bytes = blob_new(end - start);
+	bytes->size = process_read(process, start, bytes->bytes, bytes->size);
+	if (!bytes->size)
+		blob_free(bytes);
+	piece->range = (struct vp_range){
+		start,
+		bytes->size ?: unreadable_size(process, start, end - start)
+	};
+	return true;
+}
+
+static bool read_pagemap(const struct process *process, u64 address,
+			 u64 *entries, size_t count)
+{
+	return read_fully(process->pagemap, entries, count * sizeof(u64),
+			  address / process->page_size * sizeof(u64));
+}
+
+bool page_is_from_file(const struct process *process, u64 address)
+{
+	u64 entry;
+
+	return read_pagemap(process, address, &entry, 1) &&
+	       entry & PAGE_PRESENT && entry & PAGE_OF_FILE;
+}
+
+/* Without a pagemap, every page counts as touched. */
+static u64 skip_pages(const struct process *process, u64 at, u64 end,
+		      bool touched)
+{
+	u64 entries[PAGEMAP_BATCH];
+
+	while (at < end) {
+		size_t count =
+			min_u64(PAGEMAP_BATCH, (end - at) / process->page_size);
+
+		if (!count || !read_pagemap(process, at, entries, count))
+			return touched ? end : at;
+		for (size_t i = 0; i < count; i++, at += process->page_size)
+			if (!(entries[i] & (PAGE_PRESENT | PAGE_SWAPPED)) ==
+			    touched)
+				return at;
+	}
+	return end;
+}
+
+bool next_touched_run(const struct process *process, u64 end,
+		      struct vp_range *run)
+{
+	run->start = skip_pages(process, run->start + run->size, end, false);
+	run->size = skip_pages(process, run->start, end, true) - run->start;
+	return run->size;
+}
