@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# vmlinux-snapshot -o, and verify-vmlinux --since.
+# run: quick @quick
+# run: all 7.x
+# run: all @arm64 --timeout 1800
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+
+FEATURES=/sys/kernel/debug/sched/features
+FLIP=/sys/module/vp_sample/parameters/flip
+BEFORE=/run/before.elf
+
+snapshot() {
+	local folders
+	mapfile -t folders < <(module_folders)
+	${AS:-} vmlinux-snapshot "${folders[@]}" "$@"
+}
+
+# expect_same_verdict SNAPSHOT: leaves it in ./stdout.
+expect_same_verdict() {
+	local options=(--json --diff --only 'static-call,kprobe,bpf,livepatch')
+	verify "${options[@]}" >live.json
+	expect_status 0 verify "${options[@]}" --live "$1"
+	diff live.json stdout
+}
+
+# The distinct values of a jq expression over the sites in ./stdout.
+distinct() {
+	jq -r "[.sites[] | $1] | unique | join(\",\")" stdout
+}
+
+test_is_private_and_has_no_variables() {
+	load_module
+	insmod "$TEST_MODULES/vp_sample.ko"
+	umask 0
+	echo older >$BEFORE
+	expect_status 0 snapshot -o $BEFORE
+	expect_no_match . stderr
+	expect_equal 600 "$(stat -c %a $BEFORE)" mode
+	grep -aoE 'vp_sample: [a-z_]+ bytes' $BEFORE >texts
+	expect_equal 'vp_sample: constant bytes' "$(<texts)"
+	readelf -lW $BEFORE >segments
+	expect_no_match 'LOAD.* RW' segments
+	diff <(objdump -s -j .text.vp_sample /proc/vmlinux | tail -n +3) \
+		<(objdump -s -j .text.vp_sample $BEFORE | tail -n +3)
+}
+
+test_since_shows_just_a_scheduler_feature() {
+	expect_status 0 verify --json --diff --since $BEFORE
+	expect_equal 0 "$(jq '.sites | length' stdout)" 'sites with no change'
+	echo HRTICK >$FEATURES
+	expect_status 0 verify --json --diff --since $BEFORE
+	echo NO_HRTICK >$FEATURES
+	expect_equal jump-label "$(distinct .mechanism)"
+	expect_equal true "$(distinct '.detail | test("^sched_feat_keys.* is on") | tostring')"
+	expect_equal true "$(distinct '.disk != .live | tostring')"
+}
+
+test_root_saves_state_and_generated_code() {
+	local name
+	echo 1 >$FLIP
+	set_tracer function 'vfs_mkdir vp_sample_work'
+	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
+	mkfifo attached
+	with-fentry vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
+	read -r <attached
+	expect_status 0 snapshot -o /run/traced.elf
+	expect_no_match . stderr
+	expect_same_verdict /run/traced.elf
+	expect_equal state "$(distinct 'select(.module == "vp_sample" or .mechanism == "kprobe") | .checked')"
+	expect_equal 0 "$(jq '[.unchecked[] | select(.reason | test("^unconfirmed"))] | length' stdout)"
+	grep -E '\[(bpf|__builtin__.*)\]' /proc/kallsyms >generated
+	kill $!
+	expect_match bpf_trampoline generated
+	expect_match kprobe_insn_page generated
+	nm -S /run/traced.elf | grep -E ' (bpf_|ftrace_tr|kprobe_)' >symbols
+	while read -r address _ name _; do
+		expect_match "^$address [0-9a-f]+ t $name$" symbols
+	done <generated
+	# An empty program is a few instructions, and not the rest of its page.
+	name=$(grep -oE 'bpf_prog_[0-9a-f]{16}\S*' generated)
+	expect_match "^\\S+ 0{14}[0-9a-f]{2} t $name$" symbols
+	objdump -d -j ".bpf.$(grep -o 'bpf_trampoline\S*' generated)" /run/traced.elf >trampoline
+	expect_match "(call|bl).*<$name>|blr" trampoline
+}
+
+test_since_shows_what_was_undone_and_loaded() {
+	remove_probes
+	set_tracer nop
+	wait_until eval '! grep -q . /sys/kernel/debug/kprobes/list'
+	insmod "$TEST_MODULES/vp_spin.ko"
+	expect_status 0 verify --json --diff --since /run/traced.elf
+	jq -r '.sites[] | "\(.symbol) \(.mechanism) \(.detail)"' stdout >sites
+	expect_match '^vfs_mkdir ftrace off' sites
+	expect_match '^vp_sample_work ftrace off' sites
+	expect_match '^vfs_rename reverted' sites
+	expect_no_match '^vp_spin|^kmem_cache_free' sites
+	expect_match '"vp_spin".*loaded since the snapshot' stdout
+}
+
+test_a_foreign_change_stays_unexplained() {
+	local address original
+	address=$(address_of vp_sample_constant)
+	original=76
+	poke "$address" 21
+	expect_status 0 snapshot -o changed.elf
+	poke "$address" $original
+	expect_status 1 verify --json --live changed.elf
+	expect_equal 'vp_sample_constant unexplained' "$(distinct '"\(.symbol) \(.mechanism)"')"
+	expect_status 1 verify --json --live changed.elf --since changed.elf
+}
+
+test_console_user_gets_the_code_alone() {
+	chmod 777 .
+	AS=as_user expect_status 0 snapshot -o "$PWD/mine.elf"
+	AS=as_user expect_same_verdict "$PWD/mine.elf"
+	expect_equal form "$(distinct 'select(.module == "vp_sample") | .checked')"
+	expect_status 2 setpriv --reuid 1002 --regid 1002 --clear-groups vmlinux-snapshot -o theirs.elf
+	[[ ! -e theirs.elf ]]
+}
+
+# Whatever the timing, status 0 promises a file without false alarms.
+test_a_flipping_key_never_passes_for_settled() {
+	local status=0
+	while :; do echo 0 >$FLIP && sleep 0.5 && echo 1 >$FLIP && sleep 0.5; done &
+	snapshot -o flipping.elf 2>stderr || status=$?
+	kill $!
+	echo "status $status"
+	if ((status)); then
+		expect_match 'the kernel changed during each' stderr
+	else
+		expect_status 0 verify --live flipping.elf
+	fi
+}
+
+test_saves_without_an_image_but_not_on_a_full_disk() {
+	mkdir small
+	mount -t tmpfs -o size=1m tmpfs small
+	mount -t tmpfs tmpfs /boot
+	expect_status 0 vmlinux-snapshot -o bare.elf
+	expect_match "state is missing" stderr
+	echo older >small/file
+	expect_status 2 vmlinux-snapshot -o small/file
+	expect_match 'No space left' stderr
+	expect_equal 'file older' "$(ls -A small) $(<small/file)"
+	umount small /boot
+	expect_status 0 verify --live bare.elf
+}
+
+run_tests

@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# No false alarm while the kernel is patching itself. "vp_runs" says how often.
+# run: quick 6.12 --append vp_runs=4
+# run: all @quick --append vp_runs=100 --timeout 3600
+# run: all 7.x --append vp_runs=10
+# run: all 6.12-arm64 --append vp_runs=10 --timeout 1800
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+
+flip_things() {
+	local on=1 tracers=(nop function)
+	while [[ ! -e stop ]]; do
+		echo $on >$TRACING/events/kmem/enable
+		echo $on >/sys/module/vp_sample/parameters/flip
+		echo $on >/proc/sys/kernel/sched_schedstats
+		echo "${tracers[on]}" >$TRACING/current_tracer
+		if ((on)); then modprobe dummy numdummies=0; else rmmod dummy; fi
+		on=$((!on))
+		echo >>flips
+	done
+}
+
+# Every fourth run is the console user's.
+test_every_run_is_clean() {
+	runs=$(sed -n 's/.*vp_runs=\([0-9]*\).*/\1/p' /proc/cmdline)
+	load_module
+	insmod "$TEST_MODULES/vp_sample.ko"
+	set_tracer nop 'vfs_* tcp_* dummy_* vp_sample_work'
+	flip_things &
+	trap 'touch stop' EXIT
+	for ((run = 1; run <= runs; run++)); do
+		AS=$( ((run % 4)) || echo as_user) expect_status 0 verify --json
+		expect_equal '' "$(jq -c '.unchecked[] | select(.reason | test("unloaded|withheld|^unconfirmed") | not)' stdout)"
+	done
+	touch stop
+	wait $!
+	echo "$runs runs, $(wc -l <flips) flips"
+	(($(wc -l <flips) >= runs))
+}
+
+run_tests

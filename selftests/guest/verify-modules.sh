@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Every module of the kernel that will load.
+# run: all @x86 --memory 3G --timeout 3600
+# run: all 6.12-arm64 --memory 3G --timeout 3600
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+
+# These do not merely load: they run self-tests, or start a watchdog.
+BUSY='^(test_|tcrypt|.*torture|.*kunit|softdog|.*_wdt)'
+
+test_all_modules_are_explained() {
+	load_module
+	sed -E 's|.*/||; s/\.ko.*//' "/lib/modules/$(uname -r)/modules.order" | grep -vE "$BUSY" >names
+	xargs -n 50 -P 2 modprobe -qa <names || true
+	echo "$(wc -l </proc/modules) of $(wc -l <names) modules loaded"
+	(($(wc -l </proc/modules) > $(wc -l <names) / 2))
+	expect_clean
+	AS=as_user expect_clean
+	compare-memory /proc/vmlinux /proc/kcore
+}
+
+run_tests

@@ -1,0 +1,129 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# No false alarm, and the right name, for each way of patching a running kernel.
+# run: quick @quick --timeout 1800
+# run: all 7.x --timeout 1800
+# run: all @arm64 --timeout 1800
+# run: all @flavour --timeout 1800
+# skip: 6.12-arm64 livepatch
+# skip: 6.1-arm64 livepatch
+# skip: 6.1-arm64 bpf_fentry
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+
+SCHED=/sys/kernel/debug/sched
+
+test_fresh_boot() {
+	load_module
+	insmod "$TEST_MODULES/vp_sample.ko"
+	expect_clean
+	(($(jq .summary.mechanisms.ftrace.sites stdout) > 10000))
+	expect_equal 0 "$(jq '[.summary.mechanisms | .ftrace, ."jump-label", .alternative | .by_form] | add' stdout)" 'by form'
+	AS=as_user expect_clean
+}
+
+test_keys_and_static_calls() {
+	echo 1 >$TRACING/events/kmem/kmem_cache_free/enable
+	echo 1 >/sys/module/vp_sample/parameters/flip
+	echo HRTICK >$SCHED/features
+	[[ ! -e $SCHED/preempt ]] || echo full >$SCHED/preempt || kernel_has PREEMPT_RT
+	expect_clean --diff --only jump-label,static-call
+	expect_site kmem_cache_free jump-label '__tracepoint_kmem_cache_free.* is on'
+	expect_site vp_sample_work jump-label 'vp_sample_key \[vp_sample\] is on'
+	expect_site '\S+' jump-label 'sched_feat_keys.* is on'
+	if kernel_has HAVE_STATIC_CALL_INLINE; then
+		expect_site vp_sample_work static-call 'vp_sample_call .* calls vp_sample_negate'
+		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_cache_free'
+	fi
+	AS=as_user expect_clean
+	echo 0 >$TRACING/events/enable
+}
+
+test_function_tracer_on_everything() {
+	set_tracer function
+	expect_clean --diff --only ftrace kmem_cache_free vp_sample_work
+	expect_site kmem_cache_free ftrace 'on: .*function'
+	expect_site vp_sample_work ftrace 'on: .*function'
+	expect_clean
+	AS=as_user expect_clean
+	set_tracer nop
+}
+
+# Many functions are called type_show, and the filter takes only some of them.
+test_function_graph_and_namesakes() {
+	set_tracer function_graph 'vfs_* vp_sample_work'
+	grep -n '^type_show$' $TRACING/available_filter_functions | sed -n '2s/:.*//p' >>$TRACING/set_ftrace_filter
+	expect_clean --diff --only ftrace 'vfs_*' type_show
+	expect_site vfs_read ftrace 'on: .*graph'
+	expect_equal 1 "$(grep -c '^type_show ftrace state on' sites)"
+	expect_clean
+	AS=as_user expect_clean
+}
+
+test_kprobes_of_each_kind() {
+	add_probe 'p vfs_read'
+	add_probe 'r vfs_mkdir'
+	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	add_probe "p vp_sample:vp_sample_get+$(probe_offset vp_sample_get)"
+	if kernel_has OPTPROBES; then
+		wait_until grep -q 'vfs_rename.*OPTIMIZED' /sys/kernel/debug/kprobes/list
+		expect_clean --diff --only kprobe
+		expect_site vfs_read kprobe 'kprobe, through ftrace'
+		expect_site vfs_mkdir kprobe 'kretprobe, through ftrace'
+		expect_site vfs_rename kprobe 'kprobe, optimized'
+		echo 0 >/proc/sys/debug/kprobes-optimization
+	fi
+	sysctl -q kernel.kptr_restrict=2
+	expect_clean --diff --only kprobe
+	sysctl -q kernel.kptr_restrict=0
+	expect_site vfs_rename kprobe 'kprobe, breakpoint'
+	expect_site vp_sample_get kprobe 'kprobe, breakpoint'
+	AS=as_user expect_status 1 verify
+	expect_match 'vfs_rename.*root can tell' stdout
+	remove_probes
+	set_tracer nop
+}
+
+test_bpf_fentry() {
+	kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || skip 'no direct calls'
+	with-fentry vfs_symlink sleep 1000 &
+	wait_until grep -q vfs_symlink $TRACING/enabled_functions
+	expect_clean --diff --only bpf
+	expect_site vfs_symlink bpf 'direct call to bpf_trampoline_'
+	AS=as_user expect_clean
+	kill $!
+}
+
+test_livepatch() {
+	kernel_has LIVEPATCH || skip 'no CONFIG_LIVEPATCH'
+	insmod "$TEST_MODULES/vp_livepatch.ko"
+	wait_until grep -q patched /proc/version
+	expect_clean --diff --only livepatch
+	expect_site version_proc_show livepatch 'replaced by vp_livepatch'
+	AS=as_user expect_clean
+}
+
+test_state_is_read_without_its_filesystems_mounted() {
+	add_probe 'p vfs_read'
+	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	umount -R /sys/kernel/debug $TRACING
+	expect_clean --diff --only kprobe
+	expect_site vfs_rename kprobe kprobe
+}
+
+test_foreign_changes_in_the_running_kernel() {
+	code=$(($(address_of vfs_link) + 40)) table=$(($(address_of sys_call_table) + 8 * 139))
+	module=$(($(address_of vp_sample_negate) + 8))
+	poke $code f4f4
+	poke $table 0102
+	poke $module f4f4
+	for AS in '' as_user; do
+		expect_status 1 verify --json vfs_link sys_call_table vp_sample
+		expect_equal 'vfs_link sys_call_table vp_sample_negate' \
+			"$(jq -r '.sites | sort_by(.module)[].symbol' stdout | xargs)"
+	done
+}
+
+run_tests

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Edits a copy of /proc/vmlinux by address.
+
+As a program: live_file.py FILE (poke ADDRESS HEX | replace OLD NEW)
+"""
+import struct
+import sys
+
+STATE_NOTE = struct.pack("<I", 0x56500010) + b"VMLINUX_PROC\0"
+
+
+class LiveFile:
+    def __init__(self, path):
+        with open(path, "rb") as file:
+            self.bytes = bytearray(file.read())
+        self.is_arm64 = self.bytes[18] == 183
+        start, = struct.unpack_from("<Q", self.bytes, 32)
+        count, = struct.unpack_from("<H", self.bytes, 56)
+        headers = [struct.unpack_from("<IIQQQQ", self.bytes, start + 56 * i) for i in range(count)]
+        self.segments = [(address, size, offset, bool(flags & 1))
+                         for kind, flags, offset, address, _, size in headers if kind == 1]
+
+    def offset_of(self, address):
+        return next(offset + address - start for start, size, offset, _ in self.segments
+                    if start <= address < start + size)
+
+    def is_code(self, address):
+        return any(start <= address < start + size and code
+                   for start, size, _, code in self.segments)
+
+    def read(self, address, size):
+        offset = self.offset_of(address)
+        return bytes(self.bytes[offset:offset + size])
+
+    def write(self, address, new):
+        offset = self.offset_of(address)
+        self.bytes[offset:offset + len(new)] = new
+
+    def hide_state(self):
+        self.bytes[self.bytes.rindex(STATE_NOTE)] = 0xff
+
+    def save(self, path):
+        with open(path, "wb") as file:
+            file.write(self.bytes)
+
+
+if __name__ == "__main__":
+    path, verb, first, second = sys.argv[1:]
+    live = LiveFile(path)
+    if verb == "poke":
+        live.write(int(first, 0) % 2**64, bytes.fromhex(second))
+    else:
+        old, new = (text.encode(errors="surrogateescape") for text in (first, second))
+        assert len(old) == len(new) and old in live.bytes
+        live.bytes = live.bytes.replace(old, new)
+    live.save(path)

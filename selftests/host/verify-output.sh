@@ -1,0 +1,188 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What verify-vmlinux prints: summary, --diff, filters, --at, --json and source lines.
+# run: quick 6.1
+# run: all 6.12
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../sample.sh
+. "$(dirname "$0")/../sample.sh"
+use_sample usual || exit
+
+report() {
+	check "$SAMPLE/snapshot" "$@"
+}
+
+edit() {
+	python3 "$TOP/selftests/host/live_file.py" "$@"
+}
+
+address_of() {
+	awk -v name="$1" '$3 == name { print "0x" $1; exit }' "$SAMPLE/kallsyms"
+}
+
+# The address of a function's first site of one mechanism.
+site_of() {
+	report --json --diff --only "$2" "$1" | jq -r '.sites[0].address'
+}
+
+expect_valid() {
+	/usr/bin/python3 -m jsonschema -i "$1" "$TOP/docs/verify-vmlinux.schema.json"
+}
+
+test_summary_fits_one_screen() {
+	report >summary
+	(($(wc -l <summary) <= 23))
+	expect_match '^ftrace +[0-9]{5} +[0-9]{6} +0 ' summary
+	expect_match '^unexplained +0 +0$' summary
+	expect_match '^ro_after_init: [0-9]+ bytes' summary
+}
+
+test_diff_shows_instructions_before_and_after() {
+	report --diff kmem_cache_free >listing
+	expect_match "^--- $(printf %s "$KERNEL_ROOT" | tr -c '[:alnum:]/' .)" listing
+	grep -A2 -E '^@@ kmem_cache_free(\+0x4)? @@ ftrace: off$' listing >hunk
+	expect_match '^-[0-9a-f]{16}:  e8( ..){4} +call .* <__fentry__>$' hunk
+	expect_match '^\+[0-9a-f]{16}:  0f 1f 44 00 00 +nop' hunk
+	expect_match '^@@ kmem_cache_free\+0x\w+ @@ jump-label: __tracepoint_kmem_cache_free\S* is on$' listing
+	expect_no_match '@@ relocation' listing
+	report --diff --only relocation kmem_cache_free >listing
+	expect_match '@@ relocation: KASLR' listing
+	expect_no_match '@@ ftrace' listing
+}
+
+test_filters() {
+	names() { report --json --diff "${@:2}" | jq -r "[.sites[].$1] | unique | join(\" \")"; }
+	expect_equal 'vfs_read vfs_write' "$(names symbol vfs_read vfs_write)"
+	expect_equal 'vfs_rename vfs_rmdir' "$(names symbol 'vfs_r?[dn]??' 'vfs_ren*')"
+	expect_equal 'loop vp_sample' "$(names module vp-sample loop)"
+	expect_equal 'jump-label kprobe' "$(names mechanism --only kprobe,jump-label)"
+	for mistake in no_such_function start_kernel jiffies --only=ftraec --frobnicate --module-dir=missing; do
+		expect_status 2 report "$mistake"
+		expect_match "${mistake#--*=}|--help" stderr
+	done
+}
+
+test_only_never_hides_the_unexplained() {
+	cp "$SAMPLE/snapshot" planted
+	edit planted poke $(($(address_of vfs_write) + 33)) f4f4
+	expect_status 1 check planted --only ftrace
+	expect_match '^unexplained: 0x\w+ vfs_write\+0x2' stdout
+	expect_status 1 check planted --at vfs_write+33
+	expect_match 'modified, unexplained' stdout
+	expect_status 0 check planted vfs_read
+}
+
+test_colour_only_on_a_terminal() {
+	printf '%q ' verify-vmlinux "${DISK[@]}" --live "$SAMPLE/snapshot" --diff vfs_read >run
+	TERM=xterm NO_COLOR='' script -qec 'bash run' /dev/null >coloured
+	expect_match $'\e\\[31m-' coloured
+	TERM=xterm NO_COLOR=1 script -qec 'bash run' /dev/null >plain
+	TERM=xterm bash run >>plain
+	expect_no_match $'\e' plain
+}
+
+test_closed_pipe_is_quiet_and_a_full_disk_is_not() {
+	(trap '' PIPE && report --diff 2>stderr | head -n 1 >stdout) || true
+	expect_match '^--- ' stdout
+	expect_equal '' "$(<stderr)"
+	status=0
+	report 2>stderr >/dev/full || status=$?
+	expect_equal 2 $status
+	expect_match 'No space left' stderr
+}
+
+test_at_answers_for_one_address() {
+	site=$(site_of kmem_cache_free jump-label)
+	expect_status 0 report --at "$site"
+	expect_match "^$site kmem_cache_free\+0x\w+: modified, jump-label: __tracepoint" stdout
+	expect_status 0 report --at "$(printf %#x $(($(site_of vfs_read ftrace) + 5)))"
+	expect_match 'vfs_read\+0x.: not modified$' stdout
+	expect_status 0 report --at 0x400000
+	expect_match ': not checked$' stdout
+	expect_status 2 report --at 0x400000 --strict
+	expect_status 2 report --at vfs_read+zz
+	expect_match "'zz' is not an offset" stderr
+}
+
+test_at_reads_places_as_tools_print_them() {
+	site=$(site_of vp_sample_work jump-label)
+	offset=$((site - $(address_of vp_sample_work)))
+	printf '\xef\xbb\xbf%s\r\n\n# comment\n   %s vp_sample_work\n%s:\nvp_sample_work+%d\nvp_sample_work+%#x/0x50 [vp_sample]' \
+		"$site" "${site#0x}" "${site^^}" $offset $offset >places
+	report --json --at - <places >answers
+	expect_equal "5 $site jump-label" "$(jq -r '.at[] | "\(.address) \(.mechanism)"' answers | uniq -c | xargs)"
+	expect_valid answers
+	printf '%s\nnonsense\n' "$site" >places
+	expect_status 2 report --at - <places
+	expect_match "line 2 .*'nonsense'" stderr
+}
+
+test_json_follows_its_schema() {
+	cp "$SAMPLE/copy" planted
+	edit planted poke "$(address_of vfs_write)" f4
+	expect_status 1 verify-vmlinux --live planted --vmlinux "$VMLINUZ" --json --diff 'vfs_w*' loop
+	expect_valid stdout
+	expect_equal '1 loop' "$(jq -r '"\(.summary.unexplained) \(.unchecked[0].module)"' stdout)"
+	jq '.sites[0].address = 1' stdout >wrong
+	expect_status 1 expect_valid wrong
+	expect_status 2 verify-vmlinux --only nothing --json
+	expect_valid stdout
+	expect_match '"error":' stdout
+}
+
+test_hostile_names_stay_text() {
+	cp "$SAMPLE/copy" planted
+	edit planted replace vp_sample $'v\e[2J"\n\xff/'
+	check planted >text || true
+	expect_match 'module v\\x1b\[2J"\\x0a\\xff/' text
+	expect_no_match $'\e' text
+	check planted --json >report || true
+	expect_equal 'v\x1b[2J"\x0a\xff/' "$(jq -r '.unchecked[0].module' report)"
+}
+
+# Line N of this tree's mm/slub.c says "line N".
+make_tree() {
+	mkdir -p "$1/mm"
+	seq -f $'\tline  %g' 10000 >"$1/mm/slub.c"
+}
+
+expected_line() {
+	addr2line -e "$DEBUG_VMLINUX" "$(printf %#x $(($1 - $(report --json | jq -r .slide))))" | sed 's/.*://; s/ .*//'
+}
+
+test_source_lines() {
+	site=$(site_of kmem_cache_free ftrace)
+	line=$(expected_line "$site")
+	report --at "$site" >without
+	expect_no_match slub.c without
+	ln -s "$DEBUG_VMLINUX" vmlinux
+	report --at "$site" >bare
+	expect_match "mm/slub.c:$line$" bare
+	make_tree 'my tree'
+	report -s 'my tree' --diff kmem_cache_free >listing
+	expect_match "mm/slub.c:$line: line $line$" listing
+	make_tree .
+	expect_equal "$line line $line" "$(report --json --at "$site" | jq -r '.at[0] | "\(.line) \(.source)"')"
+	printf '# A kernel\nVERSION = 2\nPATCHLEVEL = 6\n' >Makefile
+	report --at "$site" | cmp - bare
+	report --diff vp_sample_work >module
+	expect_match 'vp_sample.c:[0-9]+: .*static_call\(vp_sample_call\)' module
+}
+
+test_source_lines_from_debuginfod() {
+	site=$(site_of kmem_cache_free ftrace)
+	id=$(report --json | jq -r .build_id)
+	mkdir -p "served/buildid/$id"
+	objcopy --only-keep-debug "$DEBUG_VMLINUX" "served/buildid/$id/debuginfo" 2>/dev/null
+	python3 -u -m http.server -b 127.0.0.1 -d served 0 >server.log 2>&1 &
+	trap 'kill $!' EXIT
+	wait_until grep -q port server.log
+	no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache \
+		DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log) \
+		report --at "$site" >answer
+	expect_match "mm/slub.c:$(expected_line "$site")$" answer
+	expect_match "GET /buildid/$id/source/.*slub.c" server.log
+}
+
+run_tests

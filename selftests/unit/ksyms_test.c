@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "image/kallsyms.h"
+#include "kallsyms_maker.h"
+
+static void every_encoding_decodes(void)
+{
+	for (int encoding = 0; encoding < KSYMS_NR_ENCODINGS; encoding++) {
+		struct made_kallsyms *made =
+			make_kallsyms(1 + encoding, encoding, false);
+		char text[KSYMS_TEXT_SIZE];
+
+		EXPECT(!ksyms_init(&made->table, MADE_TEXT));
+		EXPECT_EQ(encoding, made->table.encoding);
+		for (struct ksym at = {}; at.index < MADE_COUNT;
+		     ksyms_next(&made->table, &at)) {
+			const struct made_symbol *symbol =
+				&made->symbols[at.index];
+
+			EXPECT_STR(symbol->name,
+				   ksyms_name(&made->table, &at, text));
+			EXPECT_EQ(strlen(symbol->name),
+				  ksyms_name_length(&made->table, &at));
+			EXPECT_EQ(symbol->type, ksyms_type(&made->table, &at));
+			EXPECT_EQ(symbol->address,
+				  ksyms_address(&made->table, at.index));
+		}
+		EXPECT_EQ(MADE_TEXT, ksyms_lookup(&made->table, "_stext"));
+		EXPECT_EQ(0, ksyms_lookup(&made->table, "_stex"));
+		free(made);
+	}
+}
+
+static void damage_is_named(void)
+{
+	struct made_kallsyms *made = make_kallsyms(7, KSYMS_FROM_BASE, false);
+	struct ksyms table = made->table;
+
+	EXPECT_STR("its addresses have an unknown encoding",
+		   ksyms_init(&table, MADE_TEXT + 1));
+	table.count = 1 << 20;
+	EXPECT_STR("a name is out of bounds", ksyms_init(&table, MADE_TEXT));
+	table.count = 10;
+	EXPECT_STR("it lacks _stext", ksyms_init(&table, MADE_TEXT));
+	table.count = MADE_COUNT;
+	((s32 *)table.offsets)[2000] = 0;
+	EXPECT_STR("its addresses have an unknown encoding",
+		   ksyms_init(&table, MADE_TEXT));
+	((u16 *)table.token_index)[200] = 60000;
+	EXPECT_STR("a token is out of bounds", ksyms_init(&table, MADE_TEXT));
+	free(made);
+}
+
+static void every_layout_is_found_in_a_file(void)
+{
+	const u64 slide = 0x200000;
+
+	for (int layout = 0; layout < 2 * KSYMS_NR_ENCODINGS - 1; layout++) {
+		struct made_kallsyms *made =
+			make_kallsyms(11 + layout, layout / 2, layout % 2);
+		struct kallsyms_haystack haystack = { made->bytes, made->used,
+						      MADE_ADDRESS, MADE_TEXT,
+						      MADE_TEXT };
+		struct symbols symbols = {};
+
+		EXPECT(kallsyms_extract(&haystack, slide, &symbols));
+		EXPECT_EQ(MADE_COUNT, symbols.all.count);
+		for (size_t i = 0; i < MADE_COUNT; i++) {
+			u64 address = made->symbols[i].address;
+
+			EXPECT_STR(made->symbols[i].name,
+				   symbols.all.items[i].name);
+			EXPECT_EQ(address + (address < MADE_TEXT ? 0 : slide),
+				  symbols.all.items[i].address);
+		}
+		symbols_free(&symbols);
+		haystack.size -= 4096;
+		EXPECT(!kallsyms_extract(&haystack, slide, &symbols) ||
+		       layout % 2);
+		symbols_free(&symbols);
+		free(made);
+	}
+}
+
+int main(void)
+{
+	static const struct test_case cases[] = {
+		TEST_CASE(every_encoding_decodes),
+		TEST_CASE(damage_is_named),
+		TEST_CASE(every_layout_is_found_in_a_file),
+	};
+
+	return RUN_CASES(cases);
+}

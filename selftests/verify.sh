@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# For guest tests of verify-vmlinux: running it, and ways to make the kernel patch itself.
+
+TRACING=/sys/kernel/tracing
+READERS=4242
+
+load_module() {
+	[[ -e /proc/vmlinux ]] || insmod "$MODULE" gid=$READERS
+}
+
+# A reader without the kernel's state, like the user at the console.
+as_user() {
+	setpriv --reuid 1001 --regid $READERS --clear-groups env -C / "$@"
+}
+
+module_folders() {
+	printf '%s\n' --module-dir "/lib/modules/$(uname -r)" --module-dir "$TOP/build/$KERNEL"
+}
+
+verify() {
+	local folders
+	mapfile -t folders < <(module_folders)
+	${AS:-} verify-vmlinux "${folders[@]}" "$@"
+}
+
+# expect_clean [OPTION...]: nothing unexplained, and nothing left out but the
+# hypervisor; without the state (AS=as_user), sites may be unconfirmed. Leaves ./stdout.
+expect_clean() {
+	local allowed='^withheld'
+	[[ ! ${AS:-} ]] || allowed+='|^unconfirmed'
+	expect_status 0 verify --json "$@"
+	expect_equal '' "$(jq -c --arg allowed "$allowed" \
+		'.unchecked[] | select(.reason | test($allowed) | not)' stdout | sed -n 1,5p)" unchecked
+}
+
+# expect_site FUNCTION MECHANISM DETAIL: ./stdout lists it, checked against the state.
+expect_site() {
+	jq -r '.sites[] | "\(.symbol) \(.mechanism) \(.checked) \(.detail)"' stdout >sites
+	expect_match "^$1 $2 ${CHECKED:-state} $3" sites
+}
+
+address_of() {
+	awk -v name="$1" '$3 == name { print "0x" $1; found = 1; exit } END { exit !found }' /proc/kallsyms
+}
+
+# The offset of an instruction in a function's prologue that takes any kind of probe.
+probe_offset() {
+	local start address
+	start=$(address_of "$1")
+	address=$(objdump --disassemble="$1" /proc/vmlinux |
+		awk '/\t(push|stp)[ \t]/ && !found++ { sub(":", "", $1); print $1 }')
+	echo $((0x$address - start))
+}
+
+add_probe() {
+	echo "$1" >>$TRACING/kprobe_events
+	echo 1 >$TRACING/events/kprobes/enable
+}
+
+remove_probes() {
+	[[ ! -e $TRACING/events/kprobes/enable ]] || echo 0 >$TRACING/events/kprobes/enable
+	: >$TRACING/kprobe_events
+}
+
+# Tracing everything would slow an emulated guest to a crawl, so nothing is recorded.
+set_tracer() {
+	echo 0 >$TRACING/tracing_on
+	echo nop >$TRACING/current_tracer
+	echo "${2:-}" >$TRACING/set_ftrace_filter
+	echo "$1" >$TRACING/current_tracer
+}
+
+# poke ADDRESS HEX: changes the running kernel's read-only memory.
+poke() {
+	[[ -e /sys/module/vp_poke ]] || insmod "$TEST_MODULES/vp_poke.ko"
+	printf '%x %s' "$1" "$2" >/sys/module/vp_poke/parameters/poke
+}
+
+kernel_has() {
+	grep -q "^CONFIG_$1=y" "/boot/config-$(uname -r)"
+}
+
+# See sample.sh.
+save_sample() {
+	load_module
+	insmod "$TEST_MODULES/vp_sample.ko"
+	modprobe -a loop dummy
+	cp /proc/vmlinux /out/copy
+	chmod u+w /out/copy
+	echo 1 >/sys/module/vp_sample/parameters/flip
+	echo 1 >$TRACING/events/kmem/enable
+	set_tracer function 'vfs_* tcp_* vp_sample_work'
+	add_probe 'p vfs_link'
+	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	! kernel_has OPTPROBES || wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list
+	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
+	cp /proc/kallsyms /out/kallsyms
+	cd "$TEST_MODULES" && cp "$MODULE" vp_*.ko "$HOME" && cd "$HOME" || return
+	if kernel_has DEBUG_INFO_BTF && kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS; then
+		with-fentry security_inode_mknod vmlinux-snapshot -o /out/snapshot
+	else
+		vmlinux-snapshot -o /out/snapshot
+	fi
+}
