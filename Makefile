@@ -24,6 +24,8 @@ export PATH := $(PATH):/usr/sbin:/sbin
 
 # The test kernel for `demo` and `shell`: a name in selftests/vm/kernels.list.
 KERNEL ?= 6.12
+# For each target of `fuzz`.
+FUZZ_SECONDS ?= 60
 
 all: module tools
 
@@ -102,7 +104,7 @@ check-all: packages-all
 	@selftests/run all
 
 fuzz: packages
-	@selftests/fuzz/run
+	@FUZZ_SECONDS=$(FUZZ_SECONDS) selftests/run quick '^fuzz@'
 
 bench: packages
 	@selftests/bench/run

@@ -88,6 +88,10 @@ save_sample() {
 	modprobe -a loop dummy
 	cp /proc/vmlinux /out/copy
 	chmod u+w /out/copy
+	if [[ $KERNEL == 6.12 ]]; then # for the fuzzers
+		perf record -q -e cpu-clock --no-bpf-event -o /out/perf.data -- true
+		perf record -q -e cpu-clock --no-bpf-event -o - -- true >/out/perf.pipe
+	fi
 	echo 1 >/sys/module/vp_sample/parameters/flip
 	echo 1 >$TRACING/events/kmem/enable
 	set_tracer function 'vfs_* tcp_* vp_sample_work'

@@ -2,6 +2,13 @@
 # Run from the top directory. Each tools/*.c is a program; the folders below
 # tools/ make up the library that the programs and the tests link.
 
+# For the unit tests and the fuzzers, which share their objects.
+ifdef SANITIZE
+override CC := clang
+override CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+O := build/sanitized
+endif
+
 # Where objects go, and where programs do.
 O ?= build/tools
 BIN ?= tools
@@ -24,10 +31,12 @@ GUEST_PROGRAMS := $(patsubst selftests/guest/programs/%.c,$(O)/bin/%, \
 	$(wildcard selftests/guest/programs/*.c))
 UNIT_TESTS := $(patsubst selftests/unit/%.c,$(O)/unit/%, \
 	$(wildcard selftests/unit/*_test.c))
+FUZZERS := $(patsubst selftests/%.c,$(O)/%,$(wildcard selftests/fuzz/*.c))
 
 programs: $(PROGRAMS)
 guest-programs: $(GUEST_PROGRAMS)
 unit-tests: $(UNIT_TESTS)
+fuzzers: $(FUZZERS)
 
 print-cflags:
 	$(info $(ALL_CFLAGS))
@@ -59,6 +68,9 @@ $(GUEST_PROGRAMS): $(O)/bin/%: $(O)/selftests/guest/programs/%.o $(LIBRARY)
 $(UNIT_TESTS): $(O)/unit/%: $(O)/selftests/unit/%.o $(LIBRARY)
 	$(link)
 
+$(FUZZERS): $(O)/%: $(O)/selftests/%.o $(LIBRARY)
+	$(link) -fsanitize=fuzzer
+
 -include $(shell find $(O) -name '*.d' 2>/dev/null)
 
-.PHONY: programs guest-programs unit-tests print-cflags libraries
+.PHONY: programs guest-programs unit-tests fuzzers print-cflags libraries

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A .ko file as vp_sample of $SNAPSHOT: layout, linking and every site table. */
+#include "fuzz.h"
+#include "patch/exports.h"
+#include "patch/kernel_object.h"
+#include "patch/module_image.h"
+#include "patch/unexplained.h"
+#include "patch/x86/x86.h"
+
+static struct verdict verdict;
+static struct check check = { .verdict = &verdict, .arch = &x86_arch };
+
+static const struct vp_module *load_sample(void)
+{
+	static struct kernel_file file;
+	static struct live live;
+
+	if (live_open(&live, getenv("SNAPSHOT")) ||
+	    kernel_file_open(&file, getenv("VMLINUZ"), NULL))
+		abort();
+	verdict = (struct verdict){ .machine = live.machine,
+				    .release = live.kernel.release,
+				    .slide = live.kernel.slide };
+	check.live = &live;
+	check.state = state_open(&live);
+	check.file = &file;
+	check.kaslr_list = &file.appendix;
+	if (load_kernel(&check) || check.arch->start(&check))
+		abort();
+	add_kernel_exports(&check);
+	vec_for_each(module, &live.modules)
+		if (!strcmp(module->name, "vp_sample"))
+			return module;
+	abort();
+}
+
+static void check_module(struct module_image *image)
+{
+	if (lay_out_module(&check, image) || link_module(&check, image))
+		return;
+	for (replay_step *const *step = check.arch->steps; *step; step++)
+		if ((*step)(&check, image->object))
+			return;
+	report_unexplained(&check, image->object);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	static const struct vp_module *module;
+	struct module_image image = { object_new("vp_sample"),
+				      { xstrdup("input"),
+					blob_copy(bytes, size), NULL } };
+
+	if (!module)
+		module = load_sample();
+	image.object->module = module;
+	image.file.elf = elf_from_blob(&image.file.blob);
+	if (image.file.elf)
+		check_module(&image);
+	object_free(image.object);
+	module_image_free(&image);
+	vec_free(&verdict.gaps);
+	return 0;
+}

@@ -1,0 +1,72 @@
+"""seeds.py SAMPLE MODULE FOLDER: writes sound inputs for each fuzz target."""
+import pathlib
+import random
+import struct
+import subprocess
+import sys
+
+sample, module, folder = (pathlib.Path(argument) for argument in sys.argv[1:])
+PACKERS = ["gzip", "bzip2", "lzma", "xz", "lzop", "lz4 -l", "zstd"]
+TEXTS = [
+    "vfs_read [loop] (1) R I\ttramp: 0xffffffffc0000000 (f+0x0/0x8) ->g+0x0/0x8\n"
+    "\tdirect-->bpf_trampoline_1+0x0/0x1000\nvfs_write (2)\tops: o+0x0/0x8 (f+0x0/0x8)\n",
+    "0000000000000000  k  vfs_read+0x4  loop [DISABLED][FTRACE]\n",
+    "ffffffffc0000000 t bpf_trampoline_1\t[bpf]\npatch/vmlinux/vfs_read,0\n",
+    "00400000-00401000 r-xp 00001000 fe:00 12    /a\\012b (deleted)\n",
+    "p:uprobes/a /bin/sh:0x0000000000001000(0x20) x=%di\n",
+    "1000 20 JS:*f a.js:1\r\n0x1010 20 g\n",
+    "\ufeffffffffff81000000: x\nvfs_read+0x4/0x10 [kernel.kallsyms]\n# comment\n",
+]
+
+
+def put(size, *fields):
+    head = bytearray(size)
+    for offset, value in fields:
+        value = struct.pack("<I", value) if isinstance(value, int) else value
+        head[offset:offset + len(value)] = value
+    return bytes(head)
+
+
+def kernel_files():
+    elf = (struct.pack("<4sBBB9xHHIQQQIHHHHHH", b"\x7fELF", 2, 1, 1, 2, 62, 1, 0, 64, 0, 0,
+                       64, 56, 1, 64, 0, 0)
+           + struct.pack("<IIQQQQQQ", 1, 5, 120, 2**64 - 2**31, 0, 64, 64, 8) + bytes(64))
+    image = put(128, (56, b"ARM\x64"), (64, 4), (68, 20), (72, 3), (76, b"GNU"))
+    yield from (elf, image)
+    for packer in PACKERS:
+        packed = subprocess.check_output(packer.split() + ["-c"], input=elf)
+        payload = packed + struct.pack("<I", len(elf))
+        yield packed
+        yield put(1024, (0x1f1, b"\1"), (0x202, b"HdrS"), (0x24c, len(payload))) + payload
+        yield put(16, (0, b"MZ"), (4, b"zimg"), (8, 16), (12, len(packed))) + packed
+    yield put(128, (0, b"MZ"), (0x3c, 64), (64, b"PE"), (70, b"\1"), (88, b".linux"),
+              (96, len(image)), (104, len(image)), (108, 128)) + image
+
+
+def notes_alone(path):
+    """The file without its memory and symbols."""
+    whole = path.read_bytes()
+    start, = struct.unpack_from("<Q", whole, 32)
+    headers = (struct.unpack_from("<IIQQQQ", whole, start + 56 * i) for i in range(whole[56]))
+    notes = b"".join(whole[h[2]:h[2] + h[5]] for h in headers if h[0] == 4)
+    return (whole[:32] + struct.pack("<QQIHHHHHH", 64, 0, 0, 64, 56, 1, 64, 0, 0)
+            + struct.pack("<IIQQQQQQ", 4, 4, 120, 0, 0, len(notes), 0, 4) + notes)
+
+
+def edits():
+    return [random.Random(count).randbytes(5 * count) for count in (1, 2, 3, 20, 200)]
+
+
+SEEDS = {
+    "kallsyms": edits(),
+    "kernel_file": kernel_files(),
+    "kernel_tables": edits(),
+    "live_file": [notes_alone(sample / name) for name in ("copy", "snapshot")],
+    "module": [module.read_bytes()],
+    "recording": [(sample / "perf.data").read_bytes(), (sample / "perf.pipe").read_bytes()],
+    "text": [text.encode() for text in TEXTS],
+}
+for target, seeds in SEEDS.items():
+    (folder / target).mkdir(exist_ok=True)
+    for number, seed in enumerate(seeds):
+        (folder / target / f"seed-{number}").write_bytes(seed)

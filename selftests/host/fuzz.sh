@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# A short seeded run of each fuzz target. With FUZZ_SECONDS, as from `make fuzz`,
+# each runs that long instead, on a corpus that is kept in build/fuzz/.
+# run: quick 6.12
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../sample.sh
+. "$(dirname "$0")/../sample.sh"
+
+use_sample usual || exit
+KEPT=$TOP/build/fuzz
+export SNAPSHOT=$SAMPLE/snapshot VMLINUZ
+
+# fuzz TARGET RUNS
+fuzz() {
+	local limit=(-seed=1 "-runs=$2") corpus=corpus
+	[[ ! ${FUZZ_SECONDS:-} ]] || limit=("-max_total_time=$FUZZ_SECONDS") corpus=$KEPT/$1
+	mkdir -p "$corpus"
+	expect_status 0 "$TOP/build/sanitized/fuzz/$1" -timeout=120 -rss_limit_mb=4096 \
+		"-artifact_prefix=$KEPT/$1-" "${limit[@]}" "$corpus" "$KEPT/seeds/$1"
+	grep -E '^#[0-9]+\s+DONE' stderr
+}
+
+test_seeds_are_made() {
+	make -s -j"$(nproc)" -C "$TOP" -f tools/Makefile SANITIZE=1 fuzzers
+	mkdir -p "$KEPT/seeds"
+	strip -g -o module.ko "$TOP/build/$KERNEL/test-modules/vp_sample.ko"
+	python3 "$TOP/selftests/fuzz/seeds.py" "$SAMPLE" module.ko "$KEPT/seeds"
+}
+
+test_kallsyms() { fuzz kallsyms 500; }
+test_kernel_file() { fuzz kernel_file 10000; }
+test_kernel_tables() { fuzz kernel_tables 8; }
+test_live_file() { fuzz live_file 2000; }
+test_module() { fuzz module 3000; }
+test_recording() { fuzz recording 10000; }
+test_text() { fuzz text 10000; }
+
+run_tests
