@@ -1,0 +1,241 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# verify-vmlinux --pid and vmlinux-snapshot --pid, with no module loaded. They run in a
+# guest for its root, its uprobes and the image that holds its vDSO.
+# run: quick 6.12
+# run: all 6.1
+# run: all 7.x
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+
+BUILT=$TOP/build/tools/process
+
+# start COMMAND...: runs it until the case ends, once it has said "ready". Sets PID.
+start() {
+	rm -f said
+	"$@" >said &
+	PID=$! started+=($!)
+	trap 'kill -KILL "${started[@]}" 2>/dev/null || true' EXIT
+	wait_until grep -qs ready said
+}
+
+# The target and its library, as files that a case may change.
+start_target() {
+	[[ -e target ]] || cp "$BUILT"/{target,library.so} .
+	start ./target "$@"
+}
+
+# expect_process STATUS [OPTION...]: leaves a line for each site in ./sites.
+expect_process() {
+	expect_status "$1" ${AS:-} verify-vmlinux --json --diff --pid "$PID" "${@:2}"
+	jq -r '(.sites[] | "\(.module) \(.symbol) \(.mechanism) \(.checked) \(.detail)"),
+		(.unchecked[] | "unchecked \(.reason)")' stdout >sites
+}
+
+as_nobody() {
+	exec setpriv --reuid 1001 --regid 1001 --clear-groups "$@"
+}
+
+run_as_nobody() {
+	(as_nobody "$@")
+}
+
+test_untouched_programs_are_clean() {
+	start bash -c 'echo ready; sleep 1000; :'
+	expect_process 0 --strict
+	expect_match '^vdso \S+ alternative form ' sites
+	expect_no_match '^(bash|lib)' sites
+	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
+	start "$BUILT/static"
+	expect_process 0 --strict
+	start gdb -nx -batch -ex 'shell echo ready; sleep 1000'
+	expect_status 0 verify-vmlinux --pid "$PID"
+	expect_match '^unexplained +0 +0$' stdout
+}
+
+test_snapshot_of_a_c_program() {
+	start_target
+	grep -E 'State|ctxt' "/proc/$PID/status" >before
+	expect_status 0 vmlinux-snapshot --pid "$PID" -o snapshot
+	grep -E 'State|ctxt' "/proc/$PID/status" | cmp - before
+	expect_equal 600 "$(stat -c %a snapshot)"
+	objdump --disassemble=library_function snapshot >listing
+	expect_match 'call.*<library_secret>' listing
+	expect_match "^0*$(awk '/r-xp.*library.so/ { print substr($1, 1, 9) }' "/proc/$PID/maps")" listing
+	gdb -nx -batch -ex 'disassemble victim' -ex 'x/i __vdso_time' -ex 'x/i pause' -ex 'x/s &constant' snapshot >listing
+	expect_match 'End of assembler dump' listing
+	expect_match '<(__vdso_)?time>:' listing
+	expect_match '<pause>:' listing
+	expect_match '"a constant"' listing
+}
+
+test_symbols_come_from_a_debug_file() {
+	cp "$BUILT"/{target,library.so} .
+	objcopy --only-keep-debug library.so library.debug
+	objcopy --strip-all --add-gnu-debuglink=library.debug library.so
+	start_target
+	vmlinux-snapshot --pid "$PID" -o with
+	rm library.debug
+	vmlinux-snapshot --pid "$PID" -o without
+	expect_match ' library_secret$' <(nm with)
+	expect_no_match library_secret <(nm without)
+}
+
+test_a_function_that_node_compiled() {
+	start node --perf-basic-prof -e 'function hot(n) { return n * 12345 % 7 }
+		for (let i = 0; i < 1e5; i++) hot(i); console.log("ready"); setInterval(hot, 1e6)'
+	expect_process 0
+	expect_match '^unchecked JIT .* has no file' sites
+	expect_status 0 vmlinux-snapshot --pid "$PID" -o snapshot
+	read -r address name < <(nm snapshot | sed -nE 's/^(\w+) . (.*[*^]hot .*)/\1 \2/p' | tail -n 1)
+	objdump "--disassemble=$name" snapshot >listing
+	expect_match "^$address <.*hot " listing
+	expect_match '\sret' listing
+	gdb -nx -batch -ex "disassemble '$name'" snapshot >listing
+	expect_match "0x$address <\+0>" listing
+}
+
+test_foreign_changes_are_unexplained() {
+	start_target hook
+	expect_process 1
+	expect_match '^target victim unexplained' sites
+	expect_status 1 verify-vmlinux --pid "$PID" --at victim
+	expect_match 'modified, unexplained' stdout
+	expect_status 1 verify-vmlinux --pid "$PID" --diff victim
+	expect_match '^\+.*e9 11 cc 33 44 +jmp' stdout
+	start_target trap
+	expect_process 1
+	expect_match 'victim unexplained .*no debugger or listed uprobe' sites
+	start_target rodata
+	expect_process 1
+	expect_match '^target constant unexplained' sites
+	start_target swap
+	expect_process 1
+	expect_match 'library_function unexplained .*other memory is mapped over the file' sites
+}
+
+test_a_debuggers_breakpoint() {
+	start_target
+	target=$PID
+	start gdb -nx -batch -ex 'set breakpoint always-inserted on' -ex "attach $PID" \
+		-ex 'break victim' -ex 'shell echo ready; sleep 1000' ./target
+	PID=$target expect_process 0
+	expect_match '^target victim breakpoint form traced by gdb' sites
+}
+
+# The file offset of a symbol of the library, whose addresses are its offsets.
+probe_place() {
+	echo "$PWD/library.so:0x$(nm library.so | awk -v name="$1" '$3 == name { print $1 }')"
+}
+
+test_uprobes_and_usdt() {
+	chmod 755 .
+	cp "$BUILT"/{target,library.so} .
+	start as_nobody ./target
+	printf '%s\n' "p:entry $(probe_place library_function)" "p:marker $(probe_place usdt_place)" \
+		>$TRACING/uprobe_events
+	echo 1 >$TRACING/events/uprobes/enable
+	expect_process 0
+	expect_match '^library.so library_function uprobe state uprobes/entry' sites
+	expect_match ' uprobe state USDT test:marker, uprobes/marker' sites
+	AS=run_as_nobody expect_process 1
+	expect_match 'root can tell' sites
+	echo 0 >$TRACING/events/uprobes/enable
+	expect_process 0
+	expect_no_match uprobe sites
+}
+
+test_text_relocations() {
+	cp "$BUILT/target" .
+	cp "$BUILT/text-relocations.so" library.so
+	start_target
+	expect_process 0 --strict
+	expect_match '^library.so library_secret text-reloc form library_variable in library.so' sites
+	start_target swap
+	expect_process 1
+}
+
+test_a_library_that_was_upgraded_or_deleted() {
+	chmod 755 .
+	cp "$BUILT"/{target,library.so} .
+	start as_nobody ./target
+	cp "$BUILT/upgraded.so" new && mv new library.so
+	for _ in upgraded deleted; do
+		expect_process 0 --strict
+		AS=run_as_nobody expect_process 0
+		expect_match 'unchecked .*library.so was deleted or replaced .*root can reach' sites
+		rm -f library.so
+	done
+}
+
+test_another_mount_namespace() {
+	mkdir inside
+	cp "$BUILT/target" inside
+	cp "$BUILT/upgraded.so" inside/library.so
+	start unshare -m sh -c "mount -t tmpfs tmpfs inside && cd inside &&
+		cp '$BUILT/target' '$BUILT/library.so' . && exec ./target hook"
+	expect_process 1
+	expect_equal 'target victim' "$(grep -v ^vdso sites | cut -d ' ' -f 1,2)"
+}
+
+test_a_malformed_jit_map() {
+	start_target jit
+	code=$(cut -d ' ' -f 2 said)
+	printf '%s 3 older\nnonsense\n\xff\n%s 3 my \e[2Jcode\r\n%s 3 unfinished' "$code"{,,} >"/tmp/perf-$PID.map"
+	expect_status 0 vmlinux-snapshot --pid "$PID" -o snapshot
+	expect_match 'ignoring line 2 and 1 more' stderr
+	expect_status 0 verify-vmlinux --pid "$PID" --at "$code"
+	expect_match 'my \\x1b\[2Jcode.*not checked' stdout
+	rm "/tmp/perf-$PID.map"
+	mkfifo "/tmp/perf-$PID.map"
+	expect_status 0 vmlinux-snapshot --pid "$PID" -o snapshot
+	expect_match 'not a plain file' stderr
+}
+
+test_a_process_whose_first_thread_has_ended() {
+	start_target thread
+	wait_until grep -q zombie "/proc/$PID/status"
+	expect_process 0 --strict
+}
+
+# expect_refusal REGEX PID
+expect_refusal() {
+	expect_status 2 ${AS:-} verify-vmlinux --pid "$2"
+	expect_match "$1" stderr
+	expect_status 2 ${AS:-} vmlinux-snapshot --pid "$2" -o snapshot
+	expect_match "$1" stderr
+	[[ ! -e snapshot ]]
+}
+
+test_what_cannot_be_read_says_why() {
+	expect_refusal 'is a kernel thread' 2
+	expect_refusal 'there is no process' 4000000
+	expect_refusal 'not a process ID' 12x
+	AS=run_as_nobody expect_refusal 'no permission' 1
+	start "$BUILT/32-bit"
+	expect_refusal 'is a 32-bit program' "$PID"
+}
+
+# strace stops the reader at its first read of the memory, and the process dies then.
+test_a_process_that_exits_meanwhile() {
+	for tool in verify-vmlinux 'vmlinux-snapshot -o snapshot'; do
+		start_target
+		# shellcheck disable=SC2086
+		strace -o trace -P "/proc/$PID/mem" -e trace=pread64 -e inject=pread64:signal=STOP:when=2 \
+			$tool --pid "$PID" 2>stderr &
+		wait_until grep -qs 'stopped by SIGSTOP' trace
+		kill -KILL "$PID"
+		wait "$PID" || true
+		pkill -CONT -P $!
+		status=0
+		wait $! || status=$?
+		expect_equal 2 $status
+		expect_match 'has exited' stderr
+		[[ ! -e snapshot ]]
+		rm trace
+	done
+}
+
+run_tests
