@@ -47,9 +47,10 @@ static void check_module(struct module_image *image)
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct vp_module *module;
-	struct module_image image = { object_new("vp_sample"),
-				      { xstrdup("input"),
-					blob_copy(bytes, size), NULL } };
+	struct module_image image = {
+		.object = object_new("vp_sample"),
+		.file = { xstrdup("input"), blob_copy(bytes, size), NULL }
+	};
 
 	if (!module)
 		module = load_sample();

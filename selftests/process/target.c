@@ -40,7 +40,8 @@ static char *new_code(void)
 /* An edited copy in anonymous memory takes the place of the library's page. */
 static void swap_page(void)
 {
-	char *page = page_of(library_function), *copy = memcpy(new_code(), page, PAGE);
+	char *page = page_of(library_function),
+	     *copy = memcpy(new_code(), page, PAGE);
 
 	copy[(char *)library_function - page] ^= 0x55;
 	mremap(copy, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, page);
@@ -61,7 +62,8 @@ int main(int argc, char **argv)
 
 	victim(argc);
 	if (!strcmp(action, "hook"))
-		overwrite(victim, "\xe9\x11\xcc\x33\x44", PROT_READ | PROT_EXEC);
+		overwrite(victim, "\xe9\x11\xcc\x33\x44",
+			  PROT_READ | PROT_EXEC);
 	if (!strcmp(action, "trap"))
 		overwrite(victim, "\xcc", PROT_READ | PROT_EXEC);
 	if (!strcmp(action, "rodata"))
@@ -72,7 +74,8 @@ int main(int argc, char **argv)
 		code = memcpy(new_code(), "\x31\xc0\xc3", 4);
 	printf("ready %p\n", code);
 	fflush(stdout);
-	if (!strcmp(action, "thread") && !pthread_create(&thread, NULL, wait_for_ever, NULL))
+	if (!strcmp(action, "thread") &&
+	    !pthread_create(&thread, NULL, wait_for_ever, NULL))
 		pthread_exit(NULL);
 	wait_for_ever(NULL);
 }

@@ -5,6 +5,7 @@
 VM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 TOP=${VM%/selftests/vm}
 CACHE=${VMLINUX_PROC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vmlinux_proc}
+export VMLINUX_PROC_CACHE=$CACHE
 PATH=$PATH:/usr/sbin:/sbin
 
 say() {

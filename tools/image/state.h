@@ -10,7 +10,7 @@
 #include "image/live.h"
 #include "image/state_lists.h"
 
-/* A snapshot's note; docs/snapshots.md describes it. */
+/* A snapshot's note; docs/format.md describes it. */
 #define VP_NOTE_STATE 0x56500010
 
 struct state;

@@ -54,7 +54,8 @@ static void *read_range(void *buffer)
 
 	for (int pass = 0; pass < PASSES; pass++)
 		for (u64 done = 0; done < size; done += CHUNK)
-			read_at(fd, buffer, min_u64(CHUNK, size - done), offset + done);
+			read_at(fd, buffer, min_u64(CHUNK, size - done),
+				offset + done);
 	close(fd);
 	return NULL;
 }
@@ -76,7 +77,8 @@ static int read_at_random(void)
 	int fd = open_file();
 
 	for (int i = 0; i < SMALL_READS; i++)
-		read_at(fd, buffers, SMALL, offset + random() % (size - SMALL + 1));
+		read_at(fd, buffers, SMALL,
+			offset + random() % (size - SMALL + 1));
 	return SMALL_READS;
 }
 
@@ -87,8 +89,10 @@ static int read_headers(void)
 		Elf64_Ehdr header;
 
 		read_at(fd, &header, sizeof(header), 0);
-		read_at(fd, buffers, header.e_phnum * sizeof(Elf64_Phdr), header.e_phoff);
-		read_at(fd, buffers, header.e_shnum * sizeof(Elf64_Shdr), header.e_shoff);
+		read_at(fd, buffers, header.e_phnum * sizeof(Elf64_Phdr),
+			header.e_phoff);
+		read_at(fd, buffers, header.e_shnum * sizeof(Elf64_Shdr),
+			header.e_shoff);
 		close(fd);
 	}
 	return SMALL_READS;
@@ -107,8 +111,9 @@ int main(int argc, char **argv)
 	size = argc > 4 ? strtoull(argv[4], NULL, 0) : SMALL;
 	memset(buffers, 1, (readers ?: 1) * CHUNK);
 	start = now();
-	count = !strcmp(argv[1], "range") ? read_in_parallel(readers) :
-		!strcmp(argv[1], "random") ? read_at_random() : read_headers();
+	count = !strcmp(argv[1], "range")  ? read_in_parallel(readers) :
+		!strcmp(argv[1], "random") ? read_at_random() :
+					     read_headers();
 	printf("%.9f\n", (now() - start) / count);
 	return 0;
 }
