@@ -96,7 +96,7 @@ save_sample() {
 	echo 1 >$TRACING/events/kmem/enable
 	set_tracer function 'vfs_* tcp_* vp_sample_work'
 	add_probe 'p vfs_link'
-	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	! kernel_has OPTPROBES || wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list
 	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
 	cp /proc/kallsyms /out/kallsyms

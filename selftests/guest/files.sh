@@ -115,8 +115,8 @@ test_next_read_shows_a_tracepoint_and_a_probe() {
 	expect_status 1 diff before traced
 	expect_match '^>.*\s(jmp|b)\s' stdout
 	disassembly kmem_cache_free | cmp before
-	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
-	disassembly vfs_rename | sed -n 1,8p >probed
+	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
+	disassembly vfs_unlink | sed -n 1,8p >probed
 	remove_probes
 	expect_match 'int3|jmp|brk' probed
 }

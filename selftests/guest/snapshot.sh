@@ -63,7 +63,7 @@ test_root_saves_state_and_generated_code() {
 	local name
 	echo 1 >$FLIP
 	set_tracer function 'vfs_mkdir vp_sample_work'
-	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
 	mkfifo attached
 	with-fentry vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
@@ -97,7 +97,7 @@ test_since_shows_what_was_undone_and_loaded() {
 	jq -r '.sites[] | "\(.symbol) \(.mechanism) \(.detail)"' stdout >sites
 	expect_match '^vfs_mkdir ftrace off' sites
 	expect_match '^vp_sample_work ftrace off' sites
-	expect_match '^vfs_rename reverted' sites
+	expect_match '^vfs_unlink reverted' sites
 	expect_no_match '^vp_spin|^kmem_cache_free' sites
 	expect_match '"vp_spin".*loaded since the snapshot' stdout
 }

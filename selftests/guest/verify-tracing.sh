@@ -65,23 +65,23 @@ test_function_graph_and_namesakes() {
 test_kprobes_of_each_kind() {
 	add_probe 'p vfs_read'
 	add_probe 'r vfs_mkdir'
-	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	add_probe "p vp_sample:vp_sample_get+$(probe_offset vp_sample_get)"
 	if kernel_has OPTPROBES; then
-		wait_until grep -q 'vfs_rename.*OPTIMIZED' /sys/kernel/debug/kprobes/list
+		wait_until grep -q 'vfs_unlink.*OPTIMIZED' /sys/kernel/debug/kprobes/list
 		expect_clean --diff --only kprobe
 		expect_site vfs_read kprobe 'kprobe, through ftrace'
 		expect_site vfs_mkdir kprobe 'kretprobe, through ftrace'
-		expect_site vfs_rename kprobe 'kprobe, optimized'
+		expect_site vfs_unlink kprobe 'kprobe, optimized'
 		echo 0 >/proc/sys/debug/kprobes-optimization
 	fi
 	sysctl -q kernel.kptr_restrict=2
 	expect_clean --diff --only kprobe
 	sysctl -q kernel.kptr_restrict=0
-	expect_site vfs_rename kprobe 'kprobe, breakpoint'
+	expect_site vfs_unlink kprobe 'kprobe, breakpoint'
 	expect_site vp_sample_get kprobe 'kprobe, breakpoint'
 	AS=as_user expect_status 1 verify
-	expect_match 'vfs_rename.*root can tell' stdout
+	expect_match 'vfs_unlink.*root can tell' stdout
 	remove_probes
 	set_tracer nop
 }
@@ -107,10 +107,10 @@ test_livepatch() {
 
 test_state_is_read_without_its_filesystems_mounted() {
 	add_probe 'p vfs_read'
-	add_probe "p vfs_rename+$(probe_offset vfs_rename)"
+	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	umount -R /sys/kernel/debug $TRACING
 	expect_clean --diff --only kprobe
-	expect_site vfs_rename kprobe kprobe
+	expect_site vfs_unlink kprobe kprobe
 }
 
 test_foreign_changes_in_the_running_kernel() {

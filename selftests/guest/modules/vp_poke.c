@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Plants a foreign change: write "ADDRESS HEXBYTES" to the parameter "poke". */
 #include <linux/mm.h>
+#include <linux/kernel.h>
+#if __has_include(<linux/hex.h>)
+#include <linux/hex.h>
+#endif
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 
