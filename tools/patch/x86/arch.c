@@ -118,6 +118,7 @@ static leftover_explainer *const explainers[] = {
 	x86_explain_kprobe,
 	x86_explain_pad,
 	x86_infer_relocation,
+	x86_explain_cut_literal,
 	NULL,
 };
 

@@ -50,8 +50,10 @@ static u64 partner(struct check *check, u64 address, const char *prefix,
 	return 0;
 }
 
+/* The kernel looks for these only after it has moved the call to a pad. */
 static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 {
+	function = function ? x86_padded_callee(check, function) : 0;
 	for (size_t i = 0; function && i < ARRAY_SIZE(inlined); i++)
 		if (function == kernel_symbol(check, inlined[i].function) &&
 		    kernel_symbol(check, inlined[i].only_with)) {
@@ -59,8 +61,7 @@ static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 			return;
 		}
 	if (function)
-		make_branch(code, OP_CALL, site,
-			    x86_padded_callee(check, function));
+		make_branch(code, OP_CALL, site, function);
 	else
 		make_nops(code, BRANCH_SIZE);
 }

@@ -95,7 +95,7 @@ leftover_explainer x86_explain_pad;
 void x86_seal_endbr(struct check *check, struct object *object, u64 site);
 void x86_seal_cfi(struct check *check, struct object *object, u64 function);
 
-leftover_explainer x86_explain_kprobe;
+leftover_explainer x86_explain_kprobe, x86_explain_cut_literal;
 
 replay_step x86_replay_alternatives, x86_replay_paravirt, x86_replay_cfi,
 	x86_replay_retpolines, x86_replay_returns, x86_replay_early_call_depth,

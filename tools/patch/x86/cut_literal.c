@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * On early Skylake servers, resctrl hands a string constant to its option parser,
+ * before rodata is write-protected. strsep() turns each comma into a NUL.
+ */
+#include "patch/x86/x86.h"
+
+static const char whole[] = "!cmt,!mbmtotal,!mbmlocal,!l3cat";
+static const char cut[] = "!cmt\0!mbmtotal\0!mbmlocal\0!l3cat";
+
+bool x86_explain_cut_literal(struct check *check, struct object *object,
+			     u64 address)
+{
+	u64 start = address - strcspn(whole, ",");
+	const u8 *disk = object_disk(object, start, sizeof(whole));
+
+	if (object != check->kernel || !disk ||
+	    memcmp(disk, whole, sizeof(whole)) != 0 ||
+	    !kernel_symbol(check, "set_rdt_options"))
+		return false;
+	object_patch(
+		object, start, cut, sizeof(cut),
+		(struct cause){
+			MECH_BOOT_LEFTOVER, BY_FORM,
+			"resctrl's Skylake options, cut at their commas" });
+	return true;
+}
