@@ -238,4 +238,5 @@ test_a_process_that_exits_meanwhile() {
 	done
 }
 
+echo 2 >/proc/sys/kernel/randomize_va_space
 run_tests
