@@ -28,6 +28,6 @@ expect_listing() {
 
 # expect_annotation FUNCTION WANTED [OPTION...]: leaves ./stdout.
 expect_annotation() {
-	expect_status 0 ${AS:-} perf annotate --stdio "${@:3}" -s "$1"
+	expect_status 0 ${AS:+"$AS"} perf annotate --stdio "${@:3}" -s "$1"
 	expect_listing stdout "$2"
 }

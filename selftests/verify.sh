@@ -21,7 +21,7 @@ module_folders() {
 verify() {
 	local folders
 	mapfile -t folders < <(module_folders)
-	${AS:-} verify-vmlinux "${folders[@]}" "$@"
+	${AS:+"$AS"} verify-vmlinux "${folders[@]}" "$@"
 }
 
 # expect_clean [OPTION...]: nothing unexplained, and nothing left out but the

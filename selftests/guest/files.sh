@@ -109,9 +109,9 @@ test_executable_has_no_variables() {
 
 test_next_read_shows_a_tracepoint_and_a_probe() {
 	disassembly kmem_cache_free >before
-	echo 1 >$TRACING/events/kmem/kmem_cache_free/enable
+	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
 	disassembly kmem_cache_free >traced
-	echo 0 >$TRACING/events/kmem/kmem_cache_free/enable
+	echo 0 >"$TRACING/events/kmem/kmem_cache_free/enable"
 	expect_status 1 diff before traced
 	expect_match '^>.*\s(jmp|b)\s' stdout
 	disassembly kmem_cache_free | cmp before

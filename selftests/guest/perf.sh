@@ -26,36 +26,36 @@ set_up() {
 }
 
 expect_live_annotations() {
-	expect_annotation kmem_cache_free $WORK/kernel "$@"
+	expect_annotation kmem_cache_free "$WORK/kernel" "$@"
 	expect_match cmpxchg16b stdout
-	expect_annotation vp_spin_loop $WORK/module "$@"
+	expect_annotation vp_spin_loop "$WORK/module" "$@"
 }
 
 expect_untouched() {
-	cmp "$1" $WORK/recorded
+	cmp "$1" "$WORK/recorded"
 	expect_equal '' "$(find . -name "$1.*")" leftovers
 }
 
 test_the_file_on_disk_shows_other_instructions() {
-	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i $WORK/recorded \
-		--vmlinux $WORK/vmlinux -s kmem_cache_free
+	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i "$WORK/recorded" \
+		--vmlinux "$WORK/vmlinux" -s kmem_cache_free
 	expect_match 'call.*this_cpu_cmpxchg16b_emu' stdout
 	expect_no_match 'cmpxchg16b +%gs' stdout
 }
 
 # The cases that follow run with this cache too.
 test_vmlinux_option_passes_a_cache_with_the_disk_image() {
-	perf buildid-cache --add $WORK/vmlinux
-	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i $WORK/recorded \
+	perf buildid-cache --add "$WORK/vmlinux"
+	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i "$WORK/recorded" \
 		--vmlinux /proc/vmlinux -s kmem_cache_free
-	expect_listing stdout $WORK/kernel
+	expect_listing stdout "$WORK/kernel"
 	expect_match 'cmpxchg16b +%gs' stdout
 }
 
 test_annotate_and_report_for_kernel_and_module() {
-	cp $WORK/recorded perf.data
+	cp "$WORK/recorded" perf.data
 	expect_status 0 vmlinux-snapshot --perf perf.data
-	cmp perf.data/data $WORK/recorded
+	cmp perf.data/data "$WORK/recorded"
 	expect_equal 'data kcore_dir' "$(cd perf.data && echo *)"
 	expect_equal '' "$(find perf.data/kcore_dir perf.data -maxdepth 1 -perm /077)" 'open to others'
 	expect_live_annotations
@@ -78,7 +78,7 @@ on_terminal() {
 }
 
 test_report_annotates_a_module_function() {
-	cp $WORK/recorded perf.data
+	cp "$WORK/recorded" perf.data
 	vmlinux-snapshot --perf perf.data
 	on_terminal a Percent 'perf report --symbols vp_spin_loop'
 	expect_match 'vp_spin_loop .*kcore_dir/kcore' screen
@@ -87,27 +87,27 @@ test_report_annotates_a_module_function() {
 # expect_top FUNCTION WANTED: top prints only the lines that have samples.
 expect_top() {
 	local load top
-	while :; do cat $SPIN; done &
+	while :; do cat "$SPIN"; done &
 	load=$!
 	mkfifo keys
 	exec 3<>keys
-	${AS:-} stdbuf -oL perf top --stdio -d 1 -E 400 -e cpu-clock -F 250 --no-bpf-event \
+	${AS:+"$AS"} stdbuf -oL perf top --stdio -d 1 -E 400 -e cpu-clock -F 250 --no-bpf-event \
 		--kallsyms live/kcore_dir/kallsyms --sym-annotate "$1" <keys >screen 2>&1 &
 	top=$!
 	(wait_until grep -qE '^ +[0-9.]+ +: +ffff' screen) || true
-	kill -KILL $top $load
+	kill -KILL "$top" "$load"
 	rm keys
 	expect_listing screen "$2"
 }
 
 test_top_for_kernel_and_module() {
 	expect_status 0 vmlinux-snapshot --perf live/
-	expect_top kmem_cache_free $WORK/kernel
-	expect_top vp_spin_loop $WORK/module
+	expect_top kmem_cache_free "$WORK/kernel"
+	expect_top vp_spin_loop "$WORK/module"
 }
 
 test_console_user_needs_no_kallsyms() {
-	cp $WORK/recorded perf.data
+	cp "$WORK/recorded" perf.data
 	chmod 755 .
 	expect_status 2 as_reader vmlinux-snapshot --perf perf.data
 	expect_match 'Permission denied.*chown' stderr
@@ -119,35 +119,35 @@ test_console_user_needs_no_kallsyms() {
 
 test_a_second_run_passes_an_older_live_copy() {
 	local tracepoint=/sys/kernel/tracing/events/kmem/kmem_cache_free/enable
-	cp $WORK/recorded perf.data
+	cp "$WORK/recorded" perf.data
 	chown 1001 perf.data
-	echo 1 >$tracepoint
+	echo 1 >"$tracepoint"
 	disassemble kmem_cache_free >older
 	cp /proc/vmlinux older.elf
 	vmlinux-snapshot --perf perf.data
-	echo 0 >$tracepoint
-	expect_status 1 cmp older $WORK/kernel
+	echo 0 >"$tracepoint"
+	expect_status 1 cmp older "$WORK/kernel"
 	perf buildid-cache --purge-all
 	perf buildid-cache --add older.elf
 	vmlinux-snapshot --perf perf.data
 	expect_equal '' "$(find perf.data ! -uid 1001 -o -name '.*')" "not the owner's"
-	expect_annotation kmem_cache_free $WORK/kernel --force
+	expect_annotation kmem_cache_free "$WORK/kernel" --force
 }
 
 test_failures_leave_the_profile() {
 	mkdir small
 	mount -t tmpfs -o size=4m tmpfs small
-	cp $WORK/recorded small/perf.data
+	cp "$WORK/recorded" small/perf.data
 	expect_status 2 vmlinux-snapshot --perf small/perf.data
 	expect_match 'No space left' stderr
 	(cd small && expect_untouched perf.data)
 	umount small
-	cp $WORK/recorded perf.data
+	cp "$WORK/recorded" perf.data
 	expect_status 2 strace -o /dev/null -e inject=renameat2,rename:error=EIO vmlinux-snapshot --perf perf.data
 	expect_untouched perf.data
 	expect_status 137 strace -o /dev/null -e inject=renameat2:signal=KILL vmlinux-snapshot --perf perf.data
-	cmp $WORK/recorded "$(find perf.data -type f -name '*data')"
-	head -c 2000 $WORK/recorded >short
+	cmp "$WORK/recorded" "$(find perf.data -type f -name '*data')"
+	head -c 2000 "$WORK/recorded" >short
 	expect_status 2 vmlinux-snapshot --perf short
 	expect_match 'cut short' stderr
 	expect_status 2 vmlinux-snapshot --perf missing
@@ -159,10 +159,10 @@ test_profiles_as_users_have_them() {
 	ln -s 'a b' link
 	# As on a filesystem that cannot exchange two names.
 	strace -o /dev/null -e inject=renameat2:error=EINVAL vmlinux-snapshot --perf link
-	expect_annotation vp_spin_loop $WORK/module -i link
+	expect_annotation vp_spin_loop "$WORK/module" -i link
 	record - >piped
 	vmlinux-snapshot --perf piped
-	expect_annotation vp_spin_loop $WORK/module -i piped
+	expect_annotation vp_spin_loop "$WORK/module" -i piped
 	# perf must be able to remove the folder again, as its older backup.
 	record piped --no-buildid
 	record piped --no-buildid
@@ -170,18 +170,18 @@ test_profiles_as_users_have_them() {
 }
 
 test_an_unloaded_module_costs_only_its_own_samples() {
-	cp $WORK/recorded perf.data
-	cp $WORK/recorded kept
+	cp "$WORK/recorded" perf.data
+	cp "$WORK/recorded" kept
 	vmlinux-snapshot --perf kept
 	rmmod vp_spin
 	insmod "$TEST_MODULES/vp_sample.ko"
 	expect_status 0 vmlinux-snapshot --perf perf.data
 	expect_match 'vp_spin has been unloaded' stderr
-	expect_annotation kmem_cache_free $WORK/kernel
+	expect_annotation kmem_cache_free "$WORK/kernel"
 	expect_status 0 perf report --stdio --sort sym
 	expect_no_match vp_sample stdout
 	expect_status 2 vmlinux-snapshot --perf kept
-	expect_annotation vp_spin_loop $WORK/module -i kept
+	expect_annotation vp_spin_loop "$WORK/module" -i kept
 }
 
 set_up

@@ -29,7 +29,7 @@ start_target() {
 
 # expect_process STATUS [OPTION...]: leaves a line for each site in ./sites.
 expect_process() {
-	expect_status "$1" ${AS:-} verify-vmlinux --json --diff --pid "$PID" "${@:2}"
+	expect_status "$1" ${AS:+"$AS"} verify-vmlinux --json --diff --pid "$PID" "${@:2}"
 	jq -r '(.sites[] | "\(.module) \(.symbol) \(.mechanism) \(.checked) \(.detail)"),
 		(.unchecked[] | "unchecked \(.reason)")' stdout >sites
 }
@@ -135,14 +135,14 @@ test_uprobes_and_usdt() {
 	cp "$BUILT"/{target,library.so} .
 	start as_nobody ./target
 	printf '%s\n' "p:entry $(probe_place library_function)" "p:marker $(probe_place usdt_place)" \
-		>$TRACING/uprobe_events
-	echo 1 >$TRACING/events/uprobes/enable
+		>"$TRACING/uprobe_events"
+	echo 1 >"$TRACING/events/uprobes/enable"
 	expect_process 0
 	expect_match '^library.so library_function uprobe state uprobes/entry' sites
 	expect_match ' uprobe state USDT test:marker, uprobes/marker' sites
 	AS=run_as_nobody expect_process 1
 	expect_match 'root can tell' sites
-	echo 0 >$TRACING/events/uprobes/enable
+	echo 0 >"$TRACING/events/uprobes/enable"
 	expect_process 0
 	expect_no_match uprobe sites
 }
@@ -202,9 +202,9 @@ test_a_process_whose_first_thread_has_ended() {
 
 # expect_refusal REGEX PID
 expect_refusal() {
-	expect_status 2 ${AS:-} verify-vmlinux --pid "$2"
+	expect_status 2 ${AS:+"$AS"} verify-vmlinux --pid "$2"
 	expect_match "$1" stderr
-	expect_status 2 ${AS:-} vmlinux-snapshot --pid "$2" -o snapshot
+	expect_status 2 ${AS:+"$AS"} vmlinux-snapshot --pid "$2" -o snapshot
 	expect_match "$1" stderr
 	[[ ! -e snapshot ]]
 }
@@ -231,7 +231,7 @@ test_a_process_that_exits_meanwhile() {
 		pkill -CONT -P $!
 		status=0
 		wait $! || status=$?
-		expect_equal 2 $status
+		expect_equal 2 "$status"
 		expect_match 'has exited' stderr
 		[[ ! -e snapshot ]]
 		rm trace

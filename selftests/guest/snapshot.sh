@@ -16,7 +16,7 @@ BEFORE=/run/before.elf
 snapshot() {
 	local folders
 	mapfile -t folders < <(module_folders)
-	${AS:-} vmlinux-snapshot "${folders[@]}" "$@"
+	${AS:+"$AS"} vmlinux-snapshot "${folders[@]}" "$@"
 }
 
 # expect_same_verdict SNAPSHOT: leaves it in ./stdout.
@@ -36,24 +36,24 @@ test_is_private_and_has_no_variables() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	umask 0
-	echo older >$BEFORE
-	expect_status 0 snapshot -o $BEFORE
+	echo older >"$BEFORE"
+	expect_status 0 snapshot -o "$BEFORE"
 	expect_no_match . stderr
-	expect_equal 600 "$(stat -c %a $BEFORE)" mode
-	grep -aoE 'vp_sample: [a-z_]+ bytes' $BEFORE >texts
+	expect_equal 600 "$(stat -c %a "$BEFORE")" mode
+	grep -aoE 'vp_sample: [a-z_]+ bytes' "$BEFORE" >texts
 	expect_equal 'vp_sample: constant bytes' "$(<texts)"
-	readelf -lW $BEFORE >segments
+	readelf -lW "$BEFORE" >segments
 	expect_no_match 'LOAD.* RW' segments
 	diff <(objdump -s -j .text.vp_sample /proc/vmlinux | tail -n +3) \
-		<(objdump -s -j .text.vp_sample $BEFORE | tail -n +3)
+		<(objdump -s -j .text.vp_sample "$BEFORE" | tail -n +3)
 }
 
 test_since_shows_just_a_scheduler_feature() {
-	expect_status 0 verify --json --diff --since $BEFORE
+	expect_status 0 verify --json --diff --since "$BEFORE"
 	expect_equal 0 "$(jq '.sites | length' stdout)" 'sites with no change'
-	echo HRTICK >$FEATURES
-	expect_status 0 verify --json --diff --since $BEFORE
-	echo NO_HRTICK >$FEATURES
+	echo HRTICK >"$FEATURES"
+	expect_status 0 verify --json --diff --since "$BEFORE"
+	echo NO_HRTICK >"$FEATURES"
 	expect_equal jump-label "$(distinct .mechanism)"
 	expect_equal true "$(distinct '.detail | test("^sched_feat_keys.* is on") | tostring')"
 	expect_equal true "$(distinct '.disk != .live | tostring')"
@@ -61,7 +61,7 @@ test_since_shows_just_a_scheduler_feature() {
 
 test_root_saves_state_and_generated_code() {
 	local name
-	echo 1 >$FLIP
+	echo 1 >"$FLIP"
 	set_tracer function 'vfs_mkdir vp_sample_work'
 	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
@@ -108,7 +108,7 @@ test_a_foreign_change_stays_unexplained() {
 	original=76
 	poke "$address" 21
 	expect_status 0 snapshot -o changed.elf
-	poke "$address" $original
+	poke "$address" "$original"
 	expect_status 1 verify --json --live changed.elf
 	expect_equal 'vp_sample_constant unexplained' "$(distinct '"\(.symbol) \(.mechanism)"')"
 	expect_status 1 verify --json --live changed.elf --since changed.elf
@@ -126,7 +126,7 @@ test_console_user_gets_the_code_alone() {
 # Whatever the timing, status 0 promises a file without false alarms.
 test_a_flipping_key_never_passes_for_settled() {
 	local status=0
-	while :; do echo 0 >$FLIP && sleep 0.5 && echo 1 >$FLIP && sleep 0.5; done &
+	while :; do echo 0 >"$FLIP" && sleep 0.5 && echo 1 >"$FLIP" && sleep 0.5; done &
 	snapshot -o flipping.elf 2>stderr || status=$?
 	kill $!
 	echo "status $status"

@@ -13,10 +13,10 @@
 flip_things() {
 	local on=1 tracers=(nop function)
 	while [[ ! -e stop ]]; do
-		echo $on >$TRACING/events/kmem/enable
-		echo $on >/sys/module/vp_sample/parameters/flip
-		echo $on >/proc/sys/kernel/sched_schedstats
-		echo "${tracers[on]}" >$TRACING/current_tracer
+		echo "$on" >"$TRACING/events/kmem/enable"
+		echo "$on" >/sys/module/vp_sample/parameters/flip
+		echo "$on" >/proc/sys/kernel/sched_schedstats
+		echo "${tracers[on]}" >"$TRACING/current_tracer"
 		if ((on)); then modprobe dummy numdummies=0; else rmmod dummy; fi
 		on=$((!on))
 		echo >>flips

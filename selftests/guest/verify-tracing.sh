@@ -25,10 +25,10 @@ test_fresh_boot() {
 }
 
 test_keys_and_static_calls() {
-	echo 1 >$TRACING/events/kmem/kmem_cache_free/enable
+	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
 	echo 1 >/sys/module/vp_sample/parameters/flip
-	echo HRTICK >$SCHED/features
-	[[ ! -e $SCHED/preempt ]] || echo full >$SCHED/preempt || kernel_has PREEMPT_RT
+	echo HRTICK >"$SCHED/features"
+	[[ ! -e $SCHED/preempt ]] || echo full >"$SCHED/preempt" || kernel_has PREEMPT_RT
 	expect_clean --diff --only jump-label,static-call
 	expect_site kmem_cache_free jump-label '__tracepoint_kmem_cache_free.* is on'
 	expect_site vp_sample_work jump-label 'vp_sample_key \[vp_sample\] is on'
@@ -38,7 +38,7 @@ test_keys_and_static_calls() {
 		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_cache_free'
 	fi
 	AS=as_user expect_clean
-	echo 0 >$TRACING/events/enable
+	echo 0 >"$TRACING/events/enable"
 }
 
 test_function_tracer_on_everything() {
@@ -54,7 +54,7 @@ test_function_tracer_on_everything() {
 # Many functions are called type_show, and the filter takes only some of them.
 test_function_graph_and_namesakes() {
 	set_tracer function_graph 'vfs_* vp_sample_work'
-	grep -n '^type_show$' $TRACING/available_filter_functions | sed -n '2s/:.*//p' >>$TRACING/set_ftrace_filter
+	grep -n '^type_show$' "$TRACING/available_filter_functions" | sed -n '2s/:.*//p' >>"$TRACING/set_ftrace_filter"
 	expect_clean --diff --only ftrace 'vfs_*' type_show
 	expect_site vfs_read ftrace 'on: .*graph'
 	expect_equal 1 "$(grep -c '^type_show ftrace state on' sites)"
@@ -89,7 +89,7 @@ test_kprobes_of_each_kind() {
 test_bpf_fentry() {
 	kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || skip 'no direct calls'
 	with-fentry vfs_symlink sleep 1000 &
-	wait_until grep -q vfs_symlink $TRACING/enabled_functions
+	wait_until grep -q vfs_symlink "$TRACING/enabled_functions"
 	expect_clean --diff --only bpf
 	expect_site vfs_symlink bpf 'direct call to bpf_trampoline_'
 	AS=as_user expect_clean
@@ -108,7 +108,7 @@ test_livepatch() {
 test_state_is_read_without_its_filesystems_mounted() {
 	add_probe 'p vfs_read'
 	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
-	umount -R /sys/kernel/debug $TRACING
+	umount -R /sys/kernel/debug "$TRACING"
 	expect_clean --diff --only kprobe
 	expect_site vfs_unlink kprobe kprobe
 }
@@ -116,9 +116,9 @@ test_state_is_read_without_its_filesystems_mounted() {
 test_foreign_changes_in_the_running_kernel() {
 	code=$(($(address_of vfs_link) + 40)) table=$(($(address_of sys_call_table) + 8 * 139))
 	module=$(($(address_of vp_sample_negate) + 8))
-	poke $code f4f4
-	poke $table 0102
-	poke $module f4f4
+	poke "$code" f4f4
+	poke "$table" 0102
+	poke "$module" f4f4
 	for AS in '' as_user; do
 		expect_status 1 verify --json vfs_link sys_call_table vp_sample
 		expect_equal 'vfs_link sys_call_table vp_sample_negate' \

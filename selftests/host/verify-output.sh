@@ -88,7 +88,7 @@ test_closed_pipe_is_quiet_and_a_full_disk_is_not() {
 	expect_equal '' "$(<stderr)"
 	status=0
 	report 2>stderr >/dev/full || status=$?
-	expect_equal 2 $status
+	expect_equal 2 "$status"
 	expect_match 'No space left' stderr
 }
 
@@ -109,7 +109,7 @@ test_at_reads_places_as_tools_print_them() {
 	site=$(site_of vp_sample_work jump-label)
 	offset=$((site - $(address_of vp_sample_work)))
 	printf '\xef\xbb\xbf%s\r\n\n# comment\n   %s vp_sample_work\n%s:\nvp_sample_work+%d\nvp_sample_work+%#x/0x50 [vp_sample]' \
-		"$site" "${site#0x}" "${site^^}" $offset $offset >places
+		"$site" "${site#0x}" "${site^^}" "$offset" "$offset" >places
 	report --json --at - <places >answers
 	expect_equal "5 $site jump-label" "$(jq -r '.at[] | "\(.address) \(.mechanism)"' answers | uniq -c | xargs)"
 	expect_valid answers

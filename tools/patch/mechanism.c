@@ -10,7 +10,8 @@ const struct mechanism_info mechanisms[NR_MECHANISMS] = {
 			      .meaning = "a module's tables, sorted at load",
 			      .on_request = true },
 	[MECH_BOOT_LEFTOVER] = { .name = "boot-leftover",
-				 .meaning = "side effects of unpacking and boot",
+				 .meaning =
+					 "side effects of unpacking and boot",
 				 .on_request = true },
 	[MECH_PLT] = { .name = "plt", .meaning = "stubs for far branches" },
 	[MECH_ALTERNATIVE] = { .name = "alternative",
