@@ -83,13 +83,6 @@ bool is_nameless(const struct check *check, u64 address)
 	return in_span(address, text - BRANCH_REACH, 2 * BRANCH_REACH);
 }
 
-int unknown_table(const char *name)
-{
-	return fail(
-		"its table %s has a layout that this program does not know; a newer verify-vmlinux may",
-		name);
-}
-
 int find_table(const struct object *object, struct table_name name,
 	       size_t entry_size, struct table *table)
 {

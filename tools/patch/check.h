@@ -95,7 +95,13 @@ struct table_name {
 /* An absent table is an empty one. Fails unless it holds whole entries. */
 int find_table(const struct object *object, struct table_name name,
 	       size_t entry_size, struct table *table);
-int unknown_table(const char *name);
+
+static inline int unknown_table(const char *name)
+{
+	return fail(
+		"its table %s has a layout that this program does not know; a newer verify-vmlinux may",
+		name);
+}
 
 static inline const u8 *table_entry(const struct table *table, size_t index)
 {

@@ -103,6 +103,8 @@ static void make_replacement(const struct object *object,
 		object_bytes(object, entry->replacement, entry->size);
 
 	memcpy(code, entry->old, entry->size);
+	if (entry->callback && callback_value)
+		callback_value |= entry->site & entry->callback->site_bits;
 	if (entry->callback)
 		entry->callback->make(code, entry->size / A64_SIZE,
 				      callback_value);

@@ -53,6 +53,8 @@ struct callback {
 	bool (*read)(struct check *check, u64 *value);
 	u64 (*guess)(const u32 *live, const u32 *old);
 	void (*make)(u32 *code, u32 words, u64 value);
+	/* The bits of a site's own address that are added to a value other than 0. */
+	u64 site_bits;
 };
 
 const struct callback *arm64_callback_at(const struct check *check,

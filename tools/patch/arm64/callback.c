@@ -19,6 +19,8 @@ enum {
 #define MOV_WORKAROUND_3 0x32013be0
 #define AND_LOW_BITS 0x92400000
 #define ROTATE 0x93c00000
+#define BRANCH_TO_X0 0xd61f0000
+#define VECTOR_SLOT 0x780
 #define SHIFTED_BY_12 (1 << 22)
 /* A hypervisor address layout as one value: its tag above its lowest bit's number. */
 #define TAG_SHIFT 8
@@ -179,27 +181,47 @@ static void make_layout(u32 *code, u32 words, u64 layout)
 		a64_with_field(ROTATE | to << 16 | both, 10, 6, 64 - low_bits);
 }
 
+/* Three moves hold 48 bits, which is all that the hypervisor's addresses have. */
+static u64 guess_vectors(const u32 *live, const u32 *old)
+{
+	u64 target = a64_wide_value(live) << 16 >> 16;
+
+	return *live == *old ? 0 : target & ~(u64)VECTOR_SLOT;
+}
+
+static void make_vector_branch(u32 *code, u32 words, u64 target)
+{
+	if (!target)
+		return;
+	code[0] = A64_MOVZ;
+	make_move(code, words - 1, target);
+	code[words - 1] = BRANCH_TO_X0;
+}
+
 static const struct callback callbacks[] = {
-	{ "alt_cb_patch_nops", 0, NULL, NULL, make_all_nops },
+	{ "alt_cb_patch_nops", 0, NULL, NULL, make_all_nops, 0 },
 	{ "spectre_bhb_patch_loop_mitigation_enable", 1, read_bhb_loop,
-	  guess_changed, make_nops_if },
+	  guess_changed, make_nops_if, 0 },
 	{ "spectre_bhb_patch_fw_mitigation_enabled", 1, read_bhb_firmware,
-	  guess_changed, make_nops_if },
+	  guess_changed, make_nops_if, 0 },
 	{ "spectre_bhb_patch_clearbhb", 2, read_no_bhb_instruction,
-	  guess_changed, make_nops_if },
+	  guess_changed, make_nops_if, 0 },
 	{ "spectre_bhb_patch_loop_iter", 1, read_loop_count, guess_loop_count,
-	  make_move },
+	  make_move, 0 },
 	{ "spectre_bhb_patch_wa3", 1, read_bhb_firmware, guess_changed,
-	  make_workaround_3 },
+	  make_workaround_3, 0 },
 	{ "spectre_v4_patch_fw_mitigation_enable", 1, NULL, guess_changed,
-	  make_nops_if },
+	  make_nops_if, 0 },
 	{ "smccc_patch_fw_mitigation_conduit", 1, read_conduit, guess_conduit,
-	  make_conduit },
-	{ "kasan_hw_tags_enable", 1, NULL, guess_changed, make_nops_if },
-	{ "kvm_update_va_mask", 5, read_layout, guess_layout, make_layout },
+	  make_conduit, 0 },
+	{ "kasan_hw_tags_enable", 1, NULL, guess_changed, make_nops_if, 0 },
+	{ "kvm_update_va_mask", 5, read_layout, guess_layout, make_layout, 0 },
 	{ "kvm_get_kimage_voffset", 4, read_image_offset, guess_wide_value,
-	  make_move },
-	{ "kvm_compute_final_ctr_el0", 4, NULL, guess_wide_value, make_move },
+	  make_move, 0 },
+	{ "kvm_compute_final_ctr_el0", 4, NULL, guess_wide_value, make_move,
+	  0 },
+	{ "kvm_patch_vector_branch", 4, NULL, guess_vectors, make_vector_branch,
+	  VECTOR_SLOT },
 };
 
 const struct callback *arm64_callback_at(const struct check *check,
