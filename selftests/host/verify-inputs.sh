@@ -48,9 +48,8 @@ test_each_of_the_seven_compressions() {
 }
 
 test_unified_image_symlink_and_pipe() {
-	objcopy -I binary -O pei-x86-64 --rename-section .data=.linux "$VMLINUZ" section.o
-	ld -m i386pep --subsystem 10 -e 0 -o 'my linux.efi' section.o 2>/dev/null ||
-		objcopy -O efi-app-x86_64 section.o 'my linux.efi'
+	objcopy -I binary -O elf64-x86-64 --rename-section .data=.linux "$VMLINUZ" section.o
+	objcopy --target efi-app-x86_64 -I elf64-x86-64 section.o 'my linux.efi'
 	ln -s 'my linux.efi' 'a link'
 	expect_equal "$EXPECTED" "$(summary --vmlinux 'a link')"
 	expect_equal "$EXPECTED" "$(summary --vmlinux <(cat "$VMLINUZ"))"

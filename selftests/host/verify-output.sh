@@ -170,19 +170,27 @@ test_source_lines() {
 	expect_match 'vp_sample.c:[0-9]+: .*static_call\(vp_sample_call\)' module
 }
 
+# The module's DWARF is made to name a source file that only the server has.
 test_source_lines_from_debuginfod() {
 	site=$(site_of kmem_cache_free ftrace)
-	id=$(report --json | jq -r .build_id)
-	mkdir -p "served/buildid/$id"
-	objcopy --only-keep-debug "$DEBUG_VMLINUX" "served/buildid/$id/debuginfo" 2>/dev/null
+	module=$TOP/build/$KERNEL/test-modules/vp_sample.ko
+	for_kernel=served/buildid/$(report --json | jq -r .build_id)
+	for_module=served/buildid/$(readelf -n "$module" | sed -n 's/.*Build ID: //p')
+	mkdir -p stripped "$for_kernel" "$for_module/source${module%/*}"
+	ln -s "$DEBUG_VMLINUX" "$for_kernel/debuginfo"
+	objcopy --strip-debug "$module" stripped/vp_sample.ko
+	LC_ALL=C sed 's/vp_sample\.c/vp_served.c/g' "$module" >"$for_module/debuginfo"
+	seq -f 'served line %g' 200 >"$for_module/source${module%/*}/vp_served.c"
 	python3 -u -m http.server -b 127.0.0.1 -d served 0 >server.log 2>&1 &
 	trap 'kill $!' EXIT
 	wait_until grep -q port server.log
-	no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache \
-		DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log) \
-		report --at "$site" >answer
+	export no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache
+	DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)
+	report --at "$site" >answer
 	expect_match "mm/slub.c:$(expected_line "$site")$" answer
-	expect_match "GET /buildid/$id/source/.*slub.c" server.log
+	verify-vmlinux --vmlinux "$VMLINUZ" --module-dir stripped --live "$SAMPLE/snapshot" \
+		--diff vp_sample_work >listing
+	expect_match 'vp_served.c:([0-9]+): served line \1$' listing
 }
 
 run_tests

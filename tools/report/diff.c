@@ -8,6 +8,7 @@
 #include "util/bytes.h"
 
 #define DATA_PER_LINE 8
+#define BYTES_COLUMN 20
 /* How far past a site the two sides may take to fall in step again. */
 #define MAX_OVERHANG 32
 /* Beyond this the "function" is padding, and decoding from its start is no help. */
@@ -20,6 +21,7 @@ struct hunk {
 	const u8 *before;
 	u64 start;
 	u64 end;
+	bool code;
 };
 
 static size_t size_at(const struct hunk *hunk, const u8 *side, u64 offset)
@@ -60,9 +62,10 @@ static u64 common_end(const struct hunk *hunk)
 static void format_bytes(const u8 *bytes, size_t size, char *text)
 {
 	for (size_t i = 0; i < size; i++) {
+		if (i)
+			*text++ = ' ';
 		*text++ = "0123456789abcdef"[bytes[i] >> 4];
 		*text++ = "0123456789abcdef"[bytes[i] & 0xf];
-		*text++ = ' ';
 	}
 	*text = '\0';
 }
@@ -72,7 +75,7 @@ static size_t decode(const struct hunk *hunk, const u8 *side, u64 at,
 {
 	size_t size = min_u64(DATA_PER_LINE, hunk->end - at);
 
-	if (hunk->area->code)
+	if (hunk->code)
 		return disassemble(hunk->report->verdict->machine, side + at,
 				   hunk->area->size - at,
 				   hunk->area->start + at, line);
@@ -98,11 +101,21 @@ static void print_side(FILE *out, const struct hunk *hunk, const u8 *side,
 				 NULL;
 		format_bytes(side + at, size, bytes);
 		print_line(out, hunk->report, sign == '-' ? RED : GREEN,
-			   "%c%016" PRIx64 ":  %-21s %s%s%s%s", sign,
-			   hunk->area->start + at, bytes, line.text,
+			   "%c%016" PRIx64 ":  %-*s%s%s%s%s%s", sign,
+			   hunk->area->start + at,
+			   *line.text ? BYTES_COLUMN : 0, bytes,
+			   *line.text ? "  " : "", line.text,
 			   target ? " <" : "", target ?: "", target ? ">" : "");
 		free(target);
 	}
+}
+
+/* On arm64, the two words before a function can point to its tracer. */
+static bool is_pointer_in_code(const struct report *report,
+			       const struct site *site)
+{
+	return report->verdict->machine == EM_AARCH64 &&
+	       site->mechanism == MECH_FTRACE && site->size == sizeof(u64);
 }
 
 static struct hunk hunk_of(const struct report *report,
@@ -111,11 +124,15 @@ static struct hunk hunk_of(const struct report *report,
 	const struct site *site = finding->site;
 	const struct area *area =
 		object_area(finding->object, site->address, site->size);
-	struct hunk hunk = { report, area, area->disk.bytes,
+	struct hunk hunk = { report,
+			     area,
+			     area->disk.bytes,
 			     site->address - area->start,
-			     site->address - area->start + site->size };
+			     site->address - area->start + site->size,
+			     area->code && !is_pointer_in_code(report, site) };
 
-	if (area->linked.bytes && site->mechanism != MECH_RELOCATION)
+	if (area->linked.bytes && site->mechanism != MECH_RELOCATION &&
+	    site->mechanism != MECH_PLT)
 		hunk.before = area->linked.bytes;
 	if (!area->code && site->mechanism == MECH_UNEXPLAINED) {
 		/* Whole words show where a pointer went. */
@@ -125,7 +142,7 @@ static struct hunk hunk_of(const struct report *report,
 					    DATA_PER_LINE) -
 					   area->start,
 				   area->size);
-	} else if (area->code) {
+	} else if (hunk.code) {
 		if (mechanisms[site->mechanism].mid_instruction)
 			hunk.start = start_of_instruction(&hunk, site->address);
 		hunk.end = common_end(&hunk);
@@ -145,9 +162,8 @@ static void print_hunk(FILE *out, const struct report *report,
 		   site->mechanism == MECH_UNEXPLAINED ? YELLOW : CYAN,
 		   "@@ %s @@ %s%s: %s", name, mechanisms[site->mechanism].name,
 		   site->checked == BY_FORM ? " (by form)" : "", site->detail);
-	if (hunk.area->code &&
-	    find_source_line(report->sources, finding->object, site->address,
-			     &source))
+	if (hunk.code && find_source_line(report->sources, finding->object,
+					  site->address, &source))
 		print_line(out, report, FAINT, " %s:%d%s%s", source.file,
 			   source.line, *source.text ? ": " : "", source.text);
 	print_side(out, &hunk, hunk.before, '-');

@@ -110,6 +110,7 @@ static bool load_suffix(const char *root, const char *name, bool trusted,
 	return false;
 }
 
+/* The protocol takes only absolute names, which Debian's kernels do not record. */
 static bool load_from_server(const struct build_id *id, const char *folder,
 			     const char *name, struct blob *contents)
 {
