@@ -22,7 +22,8 @@ set_up() {
 		insmod "$MODULE" gid=4242 && insmod "$installed/vp_spin.ko" && echo 1 >$SPIN &&
 		record $WORK/recorded &&
 		disassemble kmem_cache_free >$WORK/kernel && disassemble vp_spin_loop >$WORK/module &&
-		objcopy --strip-debug -j .text -j .notes "$DEBUG_VMLINUX" $WORK/vmlinux || exit
+		objcopy --strip-debug --remove-relocations='*' -j .text -j .notes \
+			"$DEBUG_VMLINUX" $WORK/vmlinux 2>/dev/null || exit
 }
 
 expect_live_annotations() {

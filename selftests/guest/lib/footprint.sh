@@ -9,6 +9,7 @@ start_counting() {
 	[[ ! -d $KMEM ]] || rmdir $KMEM
 	mkdir $KMEM
 	echo 0 >$KMEM/tracing_on
+	echo 1 >$KMEM/options/sym-offset
 	echo 16384 >$KMEM/buffer_size_kb
 	for event in kmalloc kmem_cache_alloc mm_page_alloc; do
 		echo stacktrace >$KMEM/events/kmem/$event/trigger
@@ -34,7 +35,7 @@ bytes_held() {
 			if (ours && key != "" && (key ~ /ptr/ || mapped)) held[key] = size
 			ours = mapped = 0
 		}
-		/^ => / { ours += $3 == module || $2 == "do_one_initcall"; mapped += /vmalloc/; next }
+		/^ => / { ours += $3 == module || $2 ~ /^do_one_initcall\+/; mapped += /vmalloc/; next }
 		{ settle() }
 		/<stack trace>/ { cpu = $2; key = last_key[cpu]; size = last_size[cpu]; next }
 		/ (kmalloc|kmem_cache_alloc): / { last_key[$2] = field("ptr"); last_size[$2] = number("bytes_alloc") }
