@@ -51,6 +51,7 @@ install-tools: tools
 	install -Dm644 -t '$(DESTDIR)$(MANDIR)/man1' $(PROGRAMS:%=docs/man/%.1)
 	install -Dm644 -t '$(DESTDIR)$(COMPLETIONDIR)' $(PROGRAMS:%=tools/completion/%)
 	install -Dm644 tools/gdb/vmlinux-proc.py '$(DESTDIR)$(EXTENSION)'
+	install -Dm644 -t '$(DESTDIR)$(DATADIR)/vmlinux-proc/vmlinux_proc_gdb' tools/gdb/*/*.py
 	$(if $(GDBINITDIR),install -d '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(GDBINITDIR),ln -sf '$(EXTENSION)' '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(UNITDIR),install -Dm644 -t '$(DESTDIR)$(UNITDIR)' $(UNITS:%=tools/systemd/%))

@@ -15,7 +15,7 @@ set_up() {
 	local keep=(-K{kmem_cache_free,sys_call_table,__x64_sys_read,jiffies_64,init_uts_ns}
 		-Kpage_offset_base)
 	insmod "$MODULE" gid=1000 && insmod "$TEST_MODULES/vp_sample.ko" &&
-		cp "$EXTENSION" $INSTALLED &&
+		ln -sf "$EXTENSION" $INSTALLED &&
 		objcopy --strip-all "${keep[@]}" "$DEBUG_VMLINUX" $SLIM_VMLINUX &&
 		cp /proc/kallsyms /run/kallsyms || exit
 }

@@ -41,7 +41,7 @@ test_a_refused_reader_gets_no_bytes_from_disk() {
 test_other_uses_of_gdb_are_untouched() {
 	local words
 	local look=(-batch -ex 'info target' -ex 'show confirm' -ex 'show code-cache'
-		-ex 'apropos vmlinux' -ex 'python print("Elf" in dir(), "start" in dir())')
+		-ex 'apropos vmlinux' -ex 'python import sys; print(dir(), sys.path)')
 	for words in '' '/bin/true' '--args /bin/cat /proc/vmlinux' '-d /proc /bin/true' \
 		'/proc/vmlinux.exec' '/bin/true -ex /proc/vmlinux'; do
 		# shellcheck disable=SC2086

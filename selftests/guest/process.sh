@@ -79,7 +79,8 @@ test_symbols_come_from_a_debug_file() {
 	vmlinux-snapshot --pid "$PID" -o with
 	rm library.debug
 	vmlinux-snapshot --pid "$PID" -o without
-	expect_match ' library_secret$' <(nm with)
+	nm with >symbols
+	expect_match ' library_secret$' symbols
 	expect_no_match library_secret <(nm without)
 }
 
@@ -92,7 +93,7 @@ test_a_function_that_node_compiled() {
 	read -r address name < <(nm snapshot | sed -nE 's/^(\w+) . (.*[*^]hot .*)/\1 \2/p' | tail -n 1)
 	objdump "--disassemble=$name" snapshot >listing
 	expect_match "^$address <.*hot " listing
-	expect_match '\sret' listing
+	expect_match '0x3039' listing # 12345
 	gdb -nx -batch -ex "disassemble '$name'" snapshot >listing
 	expect_match "0x$address <\+0>" listing
 }

@@ -34,8 +34,8 @@ expected_files() {
 			printf "$prefix/%s\n" "bin/$program" "share/man/man1/$program.1" \
 				"share/bash-completion/completions/$program"
 		done
+		(cd "$TOP/tools/gdb" && printf "$prefix/share/vmlinux-proc/%s\n" ./*.py ./*/*.py | sed 's,/\./,/,')
 		printf '%s\n' "$prefix"/lib/systemd/system/vmlinux-verify.{service,timer} \
-			"$prefix/share/vmlinux-proc/vmlinux-proc.py" \
 			"/lib/modules/$RELEASE/updates/vmlinux_proc.ko" "$@"
 	} | sort
 }

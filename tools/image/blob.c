@@ -117,3 +117,15 @@ bool read_fully(int fd, void *buffer, size_t size, u64 offset)
 	}
 	return true;
 }
+
+char *read_text_at(int folder, const char *path)
+{
+	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+	struct blob text = {};
+
+	if (fd >= 0) {
+		blob_read(&text, fd);
+		close(fd);
+	}
+	return (char *)text.bytes;
+}

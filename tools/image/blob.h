@@ -25,5 +25,7 @@ void blob_free(struct blob *blob);
 
 /* Reads exactly @size bytes, or fails with errno set (ENODATA past the end). */
 bool read_fully(int fd, void *buffer, size_t size, u64 offset);
+/* A file of /proc or /sys as text to free(), or NULL with errno set. */
+char *read_text_at(int folder, const char *path);
 
 #endif

@@ -12,18 +12,6 @@
 
 #define LIVEPATCH_ROOT "/sys/kernel/livepatch/"
 
-static char *read_text(int folder, const char *path)
-{
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
-	struct blob text = {};
-
-	if (fd >= 0) {
-		blob_read(&text, fd);
-		close(fd);
-	}
-	return (char *)text.bytes;
-}
-
 /* A mount that is attached nowhere, and goes with its descriptor. */
 static int mount_privately(const char *type)
 {
@@ -42,11 +30,11 @@ static char *read_from(const char *type, const char *usual_mount,
 		       const char *name)
 {
 	char *path = xasprintf("%s/%s", usual_mount, name);
-	char *text = read_text(AT_FDCWD, path);
+	char *text = read_text_at(AT_FDCWD, path);
 	int root = text ? -1 : mount_privately(type);
 
 	if (root >= 0) {
-		text = read_text(root, name);
+		text = read_text_at(root, name);
 		close(root);
 	}
 	free(path);
@@ -72,7 +60,7 @@ static char *read_kprobes(void)
 
 static char *read_generated_code(void)
 {
-	char *text = read_text(AT_FDCWD, "/proc/kallsyms"), *kept = text,
+	char *text = read_text_at(AT_FDCWD, "/proc/kallsyms"), *kept = text,
 	     *rest = text;
 
 	for (char *line; (line = strsep(&rest, "\n"));)

@@ -35,18 +35,6 @@ int parse_pid(const char *text, pid_t *pid)
 	return 0;
 }
 
-char *read_text_at(int folder, const char *path)
-{
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
-	struct blob text = {};
-
-	if (fd >= 0) {
-		blob_read(&text, fd);
-		close(fd);
-	}
-	return (char *)text.bytes;
-}
-
 /* The last number in a line of "status"; @key starts with a newline. */
 static long status_number(int folder, const char *path, const char *key)
 {

@@ -60,7 +60,4 @@ bool page_is_from_file(const struct process *process, u64 address);
 bool next_touched_run(const struct process *process, u64 end,
 		      struct vp_range *run);
 
-/* Text to free(), or NULL with errno set. */
-char *read_text_at(int folder, const char *path);
-
 #endif
