@@ -92,9 +92,11 @@ expect_top() {
 	load=$!
 	mkfifo keys
 	exec 3<>keys
-	${AS:+"$AS"} stdbuf -oL perf top --stdio -d 1 -E 400 -e cpu-clock -F 250 --no-bpf-event \
-		--kallsyms live/kcore_dir/kallsyms --sym-annotate "$1" <keys >screen 2>&1 &
+	${AS:+"$AS"} stdbuf -oL perf top --stdio -d 2 -E 400 -e cpu-clock -F 250 --no-bpf-event \
+		--kallsyms live/kcore_dir/kallsyms <keys >screen 2>&1 &
 	top=$!
+	wait_until grep -qs "\\] $1" screen
+	printf 's%s\n' "$1" >&3
 	(wait_until grep -qE '^ +[0-9.]+ +: +ffff' screen) || true
 	kill -KILL "$top" "$load"
 	rm keys
@@ -113,7 +115,7 @@ test_console_user_needs_no_kallsyms() {
 	expect_status 2 as_reader vmlinux-snapshot --perf perf.data
 	expect_match 'Permission denied.*chown' stderr
 	chown -R 1001 .
-	expect_equal 0000000000000000 "$(as_reader head -c 16 <(as_reader grep -m 1 ' _stext$' /proc/kallsyms))"
+	expect_equal 0000000000000000 "$(as_reader grep -m 1 ' _stext$' /proc/kallsyms | cut -c -16)"
 	expect_status 0 as_reader vmlinux-snapshot --perf perf.data
 	AS=as_reader expect_live_annotations
 }

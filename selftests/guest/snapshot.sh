@@ -67,6 +67,7 @@ test_root_saves_state_and_generated_code() {
 	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
 	mkfifo attached
 	with-fentry vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
+	holder=$!
 	read -r <attached
 	expect_status 0 snapshot -o /run/traced.elf
 	expect_no_match . stderr
@@ -74,7 +75,7 @@ test_root_saves_state_and_generated_code() {
 	expect_equal state "$(distinct 'select(.module == "vp_sample" or .mechanism == "kprobe") | .checked')"
 	expect_equal 0 "$(jq '[.unchecked[] | select(.reason | test("^unconfirmed"))] | length' stdout)"
 	grep -E '\[(bpf|__builtin__.*)\]' /proc/kallsyms >generated
-	kill $!
+	kill "$holder"
 	expect_match bpf_trampoline generated
 	expect_match kprobe_insn_page generated
 	nm -S /run/traced.elf | grep -E ' (bpf_|ftrace_tr|kprobe_)' >symbols
@@ -127,8 +128,9 @@ test_console_user_gets_the_code_alone() {
 test_a_flipping_key_never_passes_for_settled() {
 	local status=0
 	while :; do echo 0 >"$FLIP" && sleep 0.5 && echo 1 >"$FLIP" && sleep 0.5; done &
+	flipper=$!
 	snapshot -o flipping.elf 2>stderr || status=$?
-	kill $!
+	kill "$flipper"
 	echo "status $status"
 	if ((status)); then
 		expect_match 'the kernel changed during each' stderr

@@ -1,10 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Long runs that must not hurt the machine. Any kernel warning fails the boot.
-# The two CPUs share one thread: with a thread each, QEMU can run a breakpoint that
-# the kernel's text patching has already removed, and the guest dies of it.
-# run: all @quick --timeout 3000 --cpu emulated --qemu -accel --qemu tcg,thread=single
-# run: all kasan --timeout 3000 --memory 1G --cpu emulated --qemu -accel --qemu tcg,thread=single
+# run: all @quick --timeout 3000
+# run: all kasan --timeout 3000 --memory 1G
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/logins.sh

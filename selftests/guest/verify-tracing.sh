@@ -89,11 +89,12 @@ test_kprobes_of_each_kind() {
 test_bpf_fentry() {
 	kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || skip 'no direct calls'
 	with-fentry vfs_symlink sleep 1000 &
+	holder=$!
 	wait_until grep -q vfs_symlink "$TRACING/enabled_functions"
 	expect_clean --diff --only bpf
 	expect_site vfs_symlink bpf 'direct call to bpf_trampoline_'
 	AS=as_user expect_clean
-	kill $!
+	kill "$holder"
 }
 
 test_livepatch() {

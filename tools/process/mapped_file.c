@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "image/blob.h"
 #include "process/mapped_file.h"
 
 int open_regular(const char *path, int flags)

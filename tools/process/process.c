@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "image/blob.h"
 #include "process/process.h"
 
 #define KERNEL_THREAD_FLAG 0x00200000
