@@ -95,7 +95,7 @@ expect_top() {
 	${AS:+"$AS"} stdbuf -oL perf top --stdio -d 2 -E 400 -e cpu-clock -F 250 --no-bpf-event \
 		--kallsyms live/kcore_dir/kallsyms <keys >screen 2>&1 &
 	top=$!
-	wait_until grep -qs "\\] $1" screen
+	wait_until grep -qsE "\\[kernel\\] +\\[k\\] $1" screen
 	printf 's%s\n' "$1" >&3
 	(wait_until grep -qE '^ +[0-9.]+ +: +ffff' screen) || true
 	kill -KILL "$top" "$load"

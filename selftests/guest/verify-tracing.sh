@@ -114,15 +114,16 @@ test_state_is_read_without_its_filesystems_mounted() {
 	expect_site vfs_unlink kprobe kprobe
 }
 
+# Nothing in the guest runs the code that this breaks.
 test_foreign_changes_in_the_running_kernel() {
-	code=$(($(address_of vfs_link) + 40)) table=$(($(address_of sys_call_table) + 8 * 139))
+	code=$(($(address_of vfs_dedupe_file_range) + 40)) table=$(($(address_of sys_call_table) + 8 * 139))
 	module=$(($(address_of vp_sample_negate) + 8))
 	poke "$code" f4f4
 	poke "$table" 0102
 	poke "$module" f4f4
 	for AS in '' as_user; do
-		expect_status 1 verify --json vfs_link sys_call_table vp_sample
-		expect_equal 'vfs_link sys_call_table vp_sample_negate' \
+		expect_status 1 verify --json vfs_dedupe_file_range sys_call_table vp_sample
+		expect_equal 'vfs_dedupe_file_range sys_call_table vp_sample_negate' \
 			"$(jq -r '.sites | sort_by(.module)[].symbol' stdout | xargs)"
 	done
 }

@@ -35,7 +35,7 @@ bytes_held() {
 			if (ours && key != "" && (key ~ /ptr/ || mapped)) held[key] = size
 			ours = mapped = 0
 		}
-		/^ => / { ours += $3 == module || $2 ~ /^do_one_initcall\+/; mapped += /vmalloc/; next }
+		/^ => / { ours += $3 == module || $2 ~ /^do_one_initcall\+/; mapped += /__vmalloc_node_range/; next }
 		{ settle() }
 		/<stack trace>/ { cpu = $2; key = last_key[cpu]; size = last_size[cpu]; next }
 		/ (kmalloc|kmem_cache_alloc): / { last_key[$2] = field("ptr"); last_size[$2] = number("bytes_alloc") }
