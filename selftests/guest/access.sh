@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Who may read, with real logins. seats.sh has ssh and the desktop.
-# run: quick @quick
+# run: quick 6.12
+# run: all 6.1
 # run: all kasan
 # run: all 7.x
 # run: all @arm64

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension's main uses. host/gdb-small-slide.sh runs this too.
-# run: quick @quick
+# run: quick 6.1
+# run: all 6.12
 # shellcheck source=../gdb.sh
 . "$(dirname "$0")/../gdb.sh"
 

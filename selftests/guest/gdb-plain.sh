@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # gdb on our files, with no extension.
-# run: quick @quick
-# run: quick 6.1 --append nokaslr
+# run: quick 6.1
+# run: all 6.12
+# run: all 6.1 --append nokaslr
 # run: all 6.12 --append nokaslr
 # run: all 7.x
 # run: all 6.12-arm64

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The commands of docs/perf.md show the instructions that really ran.
-# run: quick @quick
+# run: quick 6.12
+# run: all 6.1
 # run: all 7.x
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

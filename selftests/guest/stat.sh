@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat against known counts.
-# run: quick @quick
+# run: quick 6.1
+# run: all 6.12
 # run: all 7.x
 # run: all @arm64
 # shellcheck source=../stat.sh

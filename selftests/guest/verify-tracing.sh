@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # No false alarm, and the right name, for each way of patching a running kernel.
-# run: quick @quick --timeout 1800
+# run: quick 6.12 --timeout 1800
+# run: all 6.1 --timeout 1800
 # run: all 7.x --timeout 1800
 # run: all @arm64 --timeout 1800
 # run: all @flavour --timeout 1800

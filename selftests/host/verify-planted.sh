@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No miss: changes planted in a snapshot, checked on the build machine.
 # run: quick 6.1 usual
-# run: quick 6.12 stuffed --cpu Skylake-Server --smp 1 --append "retbleed=stuff spectre_v2=retpoline"
-# run: all 6.12 usual
+# run: all 6.12 stuffed --cpu Skylake-Server --smp 1 --append "retbleed=stuff spectre_v2=retpoline"
+# run: quick 6.12 usual
 # run: all 7.x usual
 # run: all @arm64 usual
 # run: all clang usual
