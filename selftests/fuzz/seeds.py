@@ -57,7 +57,16 @@ def edits():
     return [random.Random(count).randbytes(5 * count) for count in (1, 2, 3, 20, 200)]
 
 
+def btf():
+    """An integer, then the function."""
+    types = struct.pack("<4I3I", 0, 1 << 24, 4, 32, 1, 12 << 24, 0)
+    names = b"\0vfs_read\0"
+    return (struct.pack("<HBBIIIII", 0xeb9f, 1, 0, 24, 0, len(types), len(types), len(names))
+            + types + names)
+
+
 SEEDS = {
+    "btf": [btf()],
     "kallsyms": edits(),
     "kernel_file": kernel_files(),
     "kernel_tables": edits(),

@@ -29,6 +29,7 @@ test_seeds_are_made() {
 	python3 "$TOP/selftests/fuzz/seeds.py" "$SAMPLE" module.ko "$KEPT/seeds"
 }
 
+test_btf() { fuzz btf 10000; }
 test_kallsyms() { fuzz kallsyms 500; }
 test_kernel_file() { fuzz kernel_file 10000; }
 test_kernel_tables() { fuzz kernel_tables 8; }

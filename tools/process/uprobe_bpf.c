@@ -2,11 +2,10 @@
 /* The uprobes of bpftrace, bcc and libbpf, which tracefs does not list. */
 #include <glob.h>
 #include <limits.h>
-#include <linux/bpf.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "process/uprobe_list.h"
+#include "util/bpf.h"
 
 #define PERF_EVENT_LINK "anon_inode:[perf_event]"
 #define LINK_TYPE_UPROBE_MULTI 12
@@ -26,11 +25,6 @@ struct multi_link_info {
 	u32 flags;
 	u32 pid;
 };
-
-static int bpf(int command, union bpf_attr *request)
-{
-	return syscall(SYS_bpf, command, request, sizeof(*request));
-}
 
 static void add_probe(struct uprobe_list *list, const char *path, u64 offset,
 		      pid_t owner, u32 program)
@@ -55,7 +49,7 @@ static void ask_about_descriptor(struct uprobe_list *list, const char *link)
 	request.task_fd_query.fd = strtol(strrchr(link, '/') + 1, NULL, 10);
 	request.task_fd_query.buf = (uintptr_t)path;
 	request.task_fd_query.buf_len = sizeof(path);
-	if (!bpf(BPF_TASK_FD_QUERY, &request) &&
+	if (!bpf_call(BPF_TASK_FD_QUERY, &request) &&
 	    (request.task_fd_query.fd_type == BPF_FD_TYPE_UPROBE ||
 	     request.task_fd_query.fd_type == BPF_FD_TYPE_URETPROBE))
 		add_probe(list, path, request.task_fd_query.probe_offset,
@@ -75,13 +69,7 @@ static void add_perf_events(struct uprobe_list *list)
 
 static bool get_link_info(int link, struct multi_link_info *info)
 {
-	union bpf_attr request;
-
-	memset(&request, 0, sizeof(request));
-	request.info.bpf_fd = link;
-	request.info.info = (uintptr_t)info;
-	request.info.info_len = sizeof(*info);
-	return !bpf(BPF_OBJ_GET_INFO_BY_FD, &request) &&
+	return !bpf_describe(link, info, sizeof(*info)) &&
 	       info->type == LINK_TYPE_UPROBE_MULTI;
 }
 
@@ -111,12 +99,12 @@ static void add_multi_links(struct uprobe_list *list)
 	union bpf_attr request;
 
 	memset(&request, 0, sizeof(request));
-	while (!bpf(BPF_LINK_GET_NEXT_ID, &request)) {
+	while (!bpf_call(BPF_LINK_GET_NEXT_ID, &request)) {
 		int link;
 
 		request.link_id = request.next_id;
 		request.next_id = 0;
-		link = bpf(BPF_LINK_GET_FD_BY_ID, &request);
+		link = bpf_call(BPF_LINK_GET_FD_BY_ID, &request);
 		if (link >= 0) {
 			ask_about_link(list, link);
 			close(link);

@@ -2,7 +2,6 @@
 #include <linux/btf.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stat/btf_ids.h"
@@ -11,6 +10,7 @@
 struct btf_file {
 	struct btf_header *header;
 	const char *types, *strings;
+	size_t size;
 	const struct btf_file *base;
 };
 
@@ -30,27 +30,12 @@ static const struct {
 	[BTF_KIND_ENUM64] = { 0, sizeof(struct btf_enum64) },
 };
 
-int bpf_call(enum bpf_cmd command, union bpf_attr *attr)
-{
-	return syscall(SYS_bpf, command, attr, sizeof(*attr));
-}
-
-int bpf_describe(int fd, void *info, u32 size)
-{
-	union bpf_attr attr;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.info.bpf_fd = fd;
-	attr.info.info_len = size;
-	attr.info.info = (uintptr_t)info;
-	return bpf_call(BPF_OBJ_GET_INFO_BY_FD, &attr);
-}
-
 static bool locate_tables(struct btf_file *btf, size_t size)
 {
 	const struct btf_header *header = btf->header;
 
-	if (size < sizeof(*header) || header->magic != BTF_MAGIC ||
+	if (!header || size < sizeof(*header) || header->magic != BTF_MAGIC ||
+	    (header->hdr_len + header->type_off) % sizeof(u32) ||
 	    (u64)header->hdr_len + header->type_off + header->type_len > size ||
 	    (u64)header->hdr_len + header->str_off + header->str_len > size)
 		return false;
@@ -64,17 +49,16 @@ static bool read_btf(const char *name, struct btf_file *btf)
 	char *path = xasprintf("/sys/kernel/btf/%s", name);
 	FILE *file = fopen(path, "re");
 	struct stat status;
-	size_t size = 0;
 
 	free(path);
 	if (!file)
 		return false;
 	if (!fstat(fileno(file), &status)) {
 		btf->header = xcalloc(status.st_size + 1, 1);
-		size = fread(btf->header, 1, status.st_size, file);
+		btf->size = fread(btf->header, 1, status.st_size, file);
 	}
 	fclose(file);
-	return locate_tables(btf, size);
+	return locate_tables(btf, btf->size);
 }
 
 static const char *string_at(const struct btf_file *btf, u32 offset)
@@ -114,6 +98,15 @@ static bool walk_to(const struct btf_file *btf, const struct function *function,
 		      tails[kind].each * BTF_INFO_VLEN(type->info);
 	}
 	return !function;
+}
+
+u32 btf_function_id(void *bytes, size_t size, const struct function *function)
+{
+	struct btf_file btf = { .header = bytes };
+	u32 id = 0;
+
+	return locate_tables(&btf, size) && walk_to(&btf, function, &id) ? id :
+									   0;
 }
 
 static bool belongs_to(int fd, const char *module)
@@ -159,8 +152,11 @@ bool btf_find_function(const struct function *function,
 		read_btf("vmlinux", &kernel);
 	if (!kernel.header || !kernel.types)
 		return false;
-	if (!function->module)
-		return walk_to(&kernel, function, &target->id);
+	if (!function->module) {
+		target->id =
+			btf_function_id(kernel.header, kernel.size, function);
+		return target->id;
+	}
 	found = read_btf(function->module, &module) &&
 		walk_to(&kernel, NULL, &target->id) &&
 		walk_to(&module, function, &target->id) &&

@@ -3,9 +3,8 @@
 #ifndef STAT_BTF_IDS_H
 #define STAT_BTF_IDS_H
 
-#include <linux/bpf.h>
-
 #include "stat/functions.h"
+#include "util/bpf.h"
 
 struct btf_target {
 	u32 id;
@@ -15,8 +14,7 @@ struct btf_target {
 bool btf_find_function(const struct function *function,
 		       struct btf_target *target);
 
-/* These two return -1 with only errno set. */
-int bpf_call(enum bpf_cmd command, union bpf_attr *attr);
-int bpf_describe(int fd, void *info, u32 size);
+/* In the kernel's own BTF, which a NUL must follow; 0 if it is not there. */
+u32 btf_function_id(void *bytes, size_t size, const struct function *function);
 
 #endif

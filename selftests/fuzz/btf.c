@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The search for a function in BTF. */
+#include "fuzz.h"
+#include "stat/btf_ids.h"
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	char *copy = memcpy(xcalloc(size + 1, 1), bytes, size);
+	struct function function = {};
+
+	vec_push(&function.names, xstrdup("vfs_read"));
+	btf_function_id(copy, size, &function);
+	function_free(&function);
+	free(copy);
+	return 0;
+}
