@@ -76,7 +76,7 @@ test_all_counts_everyone_until_a_signal() {
 test_the_scheduler_and_interrupts_pair_up() {
 	count 0 -a schedule_idle hrtimer_interrupt -- sleep 0.5
 	expect_json 'all(.functions[]; .calls > 0 and .missed_returns == 0 and .recursive_calls == 0)'
-	expect_function '.events["context-switches"].total <= .calls'
+	expect_json '[.functions[].events["context-switches"].total > 0] == [true, false]'
 }
 
 test_kprobes_count_alike() {
