@@ -43,7 +43,7 @@ test_the_timer_is_installed_disabled() {
 	install_systemd
 	make -s -C "$TOP" -o tools install-tools
 	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
-	depmod "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
+	depmod "$(uname -r)" "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
 	start_systemd
 	expect_status 1 ctl is-enabled vmlinux-verify.timer
 	expect_match '^disabled$' stdout
