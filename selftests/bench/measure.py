@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 
-ROUNDS = int(os.environ.get("ROUNDS", 11))
+ROUNDS = int(os.environ.get("ROUNDS", 7))
 
 
 def run(*command, stdin=os.devnull):
