@@ -74,6 +74,8 @@ bool elf_put_symbol(struct elf_symbol_sink *sink, u32 name, u64 address,
 {
 	const struct elf_synth *elf = sink->elf;
 	const struct elf_region *region = sink->region;
+	const struct elf_window *window = &sink->window;
+	u64 end = window->start + window->size;
 	Elf64_Sym symbol = { .st_info = binding << 4, .st_shndx = SHN_ABS };
 
 	if (!region || !in_span(address, region->address, region->size))
@@ -87,10 +89,15 @@ bool elf_put_symbol(struct elf_symbol_sink *sink, u32 name, u64 address,
 		symbol.st_size = min_u64(
 			size, region->size - (address - region->address));
 	}
-	elf_put(&sink->window, sink->offset, &symbol, sizeof(symbol));
+	if (sink->offset >= window->start &&
+	    sink->offset + sizeof(symbol) <= end)
+		memcpy(window->bytes + (sink->offset - window->start), &symbol,
+		       sizeof(symbol));
+	else
+		elf_put(window, sink->offset, &symbol, sizeof(symbol));
 	sink->region = region;
 	sink->offset += sizeof(symbol);
-	return sink->offset < sink->window.start + sink->window.size;
+	return sink->offset < end;
 }
 
 static void fill_sink(struct elf_symbol_sink *sink, u32 group, bool global)

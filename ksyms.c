@@ -1,89 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ksyms.h"
 
-#define LONG_RECORD 0x80
-
-/* A record is a count, of one byte or two, and that many token numbers. */
-static const u8 *record_tokens(const struct ksyms *table,
-			       const struct ksym *symbol, u32 *count)
-{
-	const u8 *record = table->names + symbol->record;
-
-	*count = *record & ~LONG_RECORD;
-	if (*record & LONG_RECORD)
-		*count |= *++record << 7;
-	return record + 1;
-}
-
-static const char *token_text(const struct ksyms *table, u8 token)
-{
-	return table->tokens + table->token_index[token];
-}
-
-void ksyms_next(const struct ksyms *table, struct ksym *symbol)
-{
-	u32 count;
-	const u8 *tokens = record_tokens(table, symbol, &count);
-
-	symbol->record = tokens + count - table->names;
-	symbol->index++;
-}
-
-u64 ksyms_address(const struct ksyms *table, u32 index)
-{
-	s64 entry = table->offsets[index];
-
-	switch (table->encoding) {
-	case KSYMS_ABSOLUTE_PERCPU:
-		return entry < 0 ? table->base - 1 - entry : (u64)entry;
-	case KSYMS_SELF_RELATIVE:
-		return table->offsets_address + index * sizeof(s32) + entry;
-	default:
-		return table->base + (u32)entry;
-	}
-}
-
-u64 ksyms_size(const struct ksyms *table, u32 index)
-{
-	u64 address = ksyms_address(table, index);
-
-	while (++index < table->count)
-		if (ksyms_address(table, index) != address)
-			return ksyms_address(table, index) - address;
-	return ~0ULL;
-}
-
-char ksyms_type(const struct ksyms *table, const struct ksym *symbol)
-{
-	u32 count;
-
-	return *token_text(table, *record_tokens(table, symbol, &count));
-}
-
-u32 ksyms_name_length(const struct ksyms *table, const struct ksym *symbol)
-{
-	u32 count, length = 0;
-	const u8 *token = record_tokens(table, symbol, &count);
-
-	while (count--)
-		length += table->token_length[*token++];
-	return length - 1;
-}
-
 const char *ksyms_name(const struct ksyms *table, const struct ksym *symbol,
 		       char text[KSYMS_TEXT_SIZE])
 {
-	u32 count;
-	const u8 *token = record_tokens(table, symbol, &count);
-	char *end = text;
-
-	while (count--) {
-		const char *from = token_text(table, *token++);
-
-		while (*from)
-			*end++ = *from++;
-	}
-	*end = '\0';
+	ksyms_expand(table, symbol, text);
 	return text + 1;
 }
 
@@ -139,9 +60,9 @@ static bool names_are_sound(const struct ksyms *table)
 
 		if (end - (table->names + symbol.record) < 2)
 			return false;
-		tokens = record_tokens(table, &symbol, &count);
+		tokens = ksyms_tokens(table, &symbol, &count);
 		if (!count || end - tokens < count ||
-		    ksyms_name_length(table, &symbol) > KSYMS_TEXT_SIZE - 2)
+		    ksyms_name_length(table, &symbol) > KSYMS_LONGEST_NAME)
 			return false;
 	}
 	return true;

@@ -6,8 +6,10 @@
 #include "portable.h"
 
 #define KSYMS_TOKENS 256
-/* Holds a symbol's type letter, its name and a NUL. */
-#define KSYMS_TEXT_SIZE 516
+#define KSYMS_LONG_RECORD 0x80
+#define KSYMS_LONGEST_NAME 514
+/* Holds a symbol's type letter, its name, and a word that begins with a NUL. */
+#define KSYMS_TEXT_SIZE (1 + KSYMS_LONGEST_NAME + 8)
 
 /* How an entry of the offsets array becomes an address. */
 enum ksyms_encoding {
@@ -44,16 +46,107 @@ struct ksym {
  */
 const char *ksyms_init(struct ksyms *table, u64 stext);
 
-void ksyms_next(const struct ksyms *table, struct ksym *symbol);
-u64 ksyms_address(const struct ksyms *table, u32 index);
-/* The distance to the next higher symbol, or all ones for the last. */
-u64 ksyms_size(const struct ksyms *table, u32 index);
-char ksyms_type(const struct ksyms *table, const struct ksym *symbol);
-u32 ksyms_name_length(const struct ksyms *table, const struct ksym *symbol);
 /* Returns the name, which is inside @text. */
 const char *ksyms_name(const struct ksyms *table, const struct ksym *symbol,
 		       char text[KSYMS_TEXT_SIZE]);
 /* The address of the first symbol called @name, or 0. Scans the table. */
 u64 ksyms_lookup(const struct ksyms *table, const char *name);
+
+/* The rest runs for every symbol of a read, and a call would cost more than it does. */
+
+/* A record is a count, of one byte or two, and that many token numbers. */
+static inline const u8 *ksyms_tokens(const struct ksyms *table,
+				     const struct ksym *symbol, u32 *count)
+{
+	const u8 *record = table->names + symbol->record;
+
+	*count = *record & ~KSYMS_LONG_RECORD;
+	if (*record & KSYMS_LONG_RECORD)
+		*count |= *++record << 7;
+	return record + 1;
+}
+
+static inline const char *ksyms_token_text(const struct ksyms *table, u8 token)
+{
+	return table->tokens + table->token_index[token];
+}
+
+static inline void ksyms_next(const struct ksyms *table, struct ksym *symbol)
+{
+	u32 count;
+	const u8 *tokens = ksyms_tokens(table, symbol, &count);
+
+	symbol->record = tokens + count - table->names;
+	symbol->index++;
+}
+
+static inline u64 ksyms_address(const struct ksyms *table, u32 index)
+{
+	s64 entry = table->offsets[index];
+
+	switch (table->encoding) {
+	case KSYMS_ABSOLUTE_PERCPU:
+		return entry < 0 ? table->base - 1 - entry : (u64)entry;
+	case KSYMS_SELF_RELATIVE:
+		return table->offsets_address + index * sizeof(s32) + entry;
+	default:
+		return table->base + (u32)entry;
+	}
+}
+
+/* The distance to the next higher symbol, or all ones for the last. */
+static inline u64 ksyms_size(const struct ksyms *table, u32 index)
+{
+	u64 address = ksyms_address(table, index);
+
+	while (++index < table->count)
+		if (ksyms_address(table, index) != address)
+			return ksyms_address(table, index) - address;
+	return ~0ULL;
+}
+
+static inline char ksyms_type(const struct ksyms *table,
+			      const struct ksym *symbol)
+{
+	u32 count;
+
+	return *ksyms_token_text(table, *ksyms_tokens(table, symbol, &count));
+}
+
+static inline u32 ksyms_name_length(const struct ksyms *table,
+				    const struct ksym *symbol)
+{
+	u32 count, length = 0;
+	const u8 *token = ksyms_tokens(table, symbol, &count);
+
+	while (count--)
+		length += table->token_length[*token++];
+	return length - 1;
+}
+
+/*
+ * Writes the type letter, the name and a NUL, and returns the name's length. It copies
+ * whole words, so it spoils a few bytes more; the token index pads what it reads.
+ */
+static inline u32 ksyms_expand(const struct ksyms *table,
+			       const struct ksym *symbol,
+			       char text[KSYMS_TEXT_SIZE])
+{
+	u32 count;
+	const u8 *token = ksyms_tokens(table, symbol, &count);
+	char *end = text;
+
+	for (; count--; token++) {
+		const char *from = ksyms_token_text(table, *token);
+		u32 at, length = table->token_length[*token];
+
+		memcpy(end, from, sizeof(u64));
+		for (at = sizeof(u64); at < length; at += sizeof(u64))
+			memcpy(end + at, from + at, sizeof(u64));
+		end += length;
+	}
+	*end = '\0';
+	return end - text - 1;
+}
 
 #endif

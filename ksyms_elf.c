@@ -11,6 +11,7 @@ enum measure {
 struct cursor {
 	struct ksym symbol;
 	struct elf_symbol_group before;
+	const struct elf_region *region; /* of the last symbol */
 };
 
 static u8 binding_of(char type)
@@ -26,13 +27,23 @@ static u32 progress(const struct elf_symbol_group *group, enum measure measure)
 					 group->count[measure];
 }
 
+static inline bool is_shown(const struct ksyms_elf *index, struct cursor *at)
+{
+	u64 address = ksyms_address(index->table, at->symbol.index);
+
+	if (!at->region ||
+	    !in_span(address, at->region->address, at->region->size))
+		at->region = elf_find_region(index->regions, index->nr_regions,
+					     address);
+	return at->region;
+}
+
 /* Moves past one symbol, and counts it if it is shown. */
 static void step(const struct ksyms_elf *index, struct cursor *at)
 {
 	const struct ksyms *table = index->table;
 
-	if (elf_find_region(index->regions, index->nr_regions,
-			    ksyms_address(table, at->symbol.index))) {
+	if (is_shown(index, at)) {
 		u8 binding = binding_of(ksyms_type(table, &at->symbol));
 
 		at->before.count[binding != STB_LOCAL]++;
@@ -74,50 +85,73 @@ static struct cursor seek(const struct ksyms_elf *index, enum measure measure,
 	}
 	return (struct cursor){ { low * index->stride,
 				  index->marks[low].record },
-				index->marks[low].before };
-}
-
-/* Finds the next symbol that takes the count beyond @target; *@at passes it. */
-static bool next_beyond(const struct ksyms_elf *index, enum measure measure,
-			u32 target, struct cursor *at, struct cursor *found)
-{
-	while (at->symbol.index < index->table->count) {
-		*found = *at;
-		step(index, at);
-		if (progress(&at->before, measure) > target)
-			return true;
-	}
-	return false;
+				index->marks[low].before,
+				NULL };
 }
 
 void ksyms_elf_symbols(const struct ksyms_elf *index, bool global, u32 first,
 		       struct elf_symbol_sink *sink)
 {
-	enum measure measure = global ? GLOBALS : LOCALS;
-	struct cursor at = seek(index, measure, first), found;
+	struct cursor at = seek(index, global ? GLOBALS : LOCALS, first);
+	u32 number = at.before.count[global], name = at.before.strings_size;
 	const struct ksyms *table = index->table;
 
-	while (next_beyond(index, measure, first++, &at, &found))
-		if (!elf_put_symbol(
-			    sink, found.before.strings_size,
-			    ksyms_address(table, found.symbol.index),
-			    ksyms_size(table, found.symbol.index),
-			    binding_of(ksyms_type(table, &found.symbol))))
+	for (; at.symbol.index < table->count; ksyms_next(table, &at.symbol)) {
+		u8 binding;
+
+		if (!is_shown(index, &at))
+			continue;
+		binding = binding_of(ksyms_type(table, &at.symbol));
+		if ((binding != STB_LOCAL) == global && number++ >= first &&
+		    !elf_put_symbol(
+			    sink, name, ksyms_address(table, at.symbol.index),
+			    ksyms_size(table, at.symbol.index), binding))
 			return;
+		name += ksyms_name_length(table, &at.symbol) + 1;
+	}
+}
+
+/* For a name that the window may show only in part. Returns its length. */
+static u32 put_name_at_edge(const struct ksyms *table, struct ksym symbol,
+			    const struct elf_window *window, u32 offset)
+{
+	u32 length = ksyms_name_length(table, &symbol);
+	char text[KSYMS_TEXT_SIZE];
+
+	if (offset + length >= window->start)
+		elf_put(window, offset, ksyms_name(table, &symbol, text),
+			length + 1);
+	return length;
+}
+
+/* The type letter lands on the NUL of the name before, and the next name mends the rest. */
+static inline u32 put_name_in_place(const struct ksyms *table,
+				    struct ksym symbol, u8 *name)
+{
+	u32 length = ksyms_expand(table, &symbol, (char *)name - 1);
+
+	name[-1] = '\0';
+	return length;
 }
 
 void ksyms_elf_strings(const struct ksyms_elf *index,
 		       const struct elf_window *window)
 {
-	struct cursor at = seek(index, STRING_BYTES, window->start), found;
-	char text[KSYMS_TEXT_SIZE];
-	u32 next = window->start;
+	struct cursor at = seek(index, STRING_BYTES, window->start);
+	u64 offset = at.before.strings_size, end = window->start + window->size;
+	const struct ksyms *table = index->table;
 
-	while (next < window->start + window->size &&
-	       next_beyond(index, STRING_BYTES, next, &at, &found)) {
-		next = at.before.strings_size;
-		elf_put(window, found.before.strings_size,
-			ksyms_name(index->table, &found.symbol, text),
-			next - found.before.strings_size);
+	for (; offset < end && at.symbol.index < table->count;
+	     ksyms_next(table, &at.symbol)) {
+		if (!is_shown(index, &at))
+			continue;
+		if (offset > window->start && offset + KSYMS_TEXT_SIZE <= end)
+			offset += 1 + put_name_in_place(
+					      table, at.symbol,
+					      window->bytes +
+						      (offset - window->start));
+		else
+			offset += 1 + put_name_at_edge(table, at.symbol, window,
+						       offset);
 	}
 }
