@@ -116,11 +116,15 @@ static inline char ksyms_type(const struct ksyms *table,
 static inline u32 ksyms_name_length(const struct ksyms *table,
 				    const struct ksym *symbol)
 {
+	const u8 *lengths = table->token_length;
 	u32 count, length = 0;
 	const u8 *token = ksyms_tokens(table, symbol, &count);
 
+	for (; count >= 4; count -= 4, token += 4)
+		length += lengths[token[0]] + lengths[token[1]] +
+			  lengths[token[2]] + lengths[token[3]];
 	while (count--)
-		length += table->token_length[*token++];
+		length += lengths[*token++];
 	return length - 1;
 }
 

@@ -38,14 +38,13 @@ in_kcore = next(at + address - start for start, length, at in segments("/proc/kc
 _, symtab, symtab_size = section(".symtab")
 _, strtab, strtab_size = section(".strtab")
 one_reader, two_readers = (reads("range", LIVE, offset, size, count) for count in (1, 2))
-tables = f"skip={symtab}", f"count={strtab + strtab_size - symtab}"
 objdump = "objdump", "--disassemble=kmem_cache_free"
 
 compare("guest", "All kernel text / kcore", one_reader,
         reads("range", "/proc/kcore", in_kcore, size, 1), 1 / 1.4)
 compare("guest", "Symbol and string tables / kallsyms",
-        timed("dd", f"if={LIVE}", "bs=128K", "iflag=skip_bytes,count_bytes", "status=none",
-              *tables), timed("cat", "/proc/kallsyms"), 1 / 4)
+        reads("stream", LIVE, symtab, strtab + strtab_size - symtab),
+        reads("stream", "/proc/kallsyms", 0, 1 << 40), 1 / 4)
 compare("guest", "objdump of one function / on tmpfs", timed(*objdump, LIVE),
         timed(*objdump, "copy"), 1.25)
 for name, start, length in ("symbol", symtab, symtab_size), ("string", strtab, strtab_size):

@@ -2,6 +2,7 @@
 /*
  * For the benchmark: prints the seconds that one kind of reading takes, on average.
  *   time-reads range FILE OFFSET SIZE READERS    each reader all of it, in 1 MiB reads
+ *   time-reads stream FILE OFFSET SIZE           once, as cat does, up to the file's end
  *   time-reads random FILE OFFSET SIZE           4 KiB, from anywhere in that range
  *   time-reads headers FILE                      open, every header, close
  */
@@ -16,6 +17,7 @@
 #include "util/memory.h"
 
 #define CHUNK (1 << 20)
+#define CAT_CHUNK (128 << 10)
 #define SMALL 4096
 #define MAX_READERS 8
 #define PASSES 10
@@ -72,6 +74,18 @@ static int read_in_parallel(u64 readers)
 	return PASSES;
 }
 
+static int read_as_cat_does(void)
+{
+	int fd = open_file();
+	ssize_t count = lseek(fd, offset, SEEK_SET) < 0 ? -1 : 1;
+
+	for (u64 done = 0; count > 0 && done < size; done += count)
+		count = read(fd, buffers, min_u64(CAT_CHUNK, size - done));
+	if (count < 0)
+		err(1, "reading %s", path);
+	return 1;
+}
+
 static int read_at_random(void)
 {
 	int fd = open_file();
@@ -112,6 +126,7 @@ int main(int argc, char **argv)
 	memset(buffers, 1, (readers ?: 1) * CHUNK);
 	start = now();
 	count = !strcmp(argv[1], "range")  ? read_in_parallel(readers) :
+		!strcmp(argv[1], "stream") ? read_as_cat_does() :
 		!strcmp(argv[1], "random") ? read_at_random() :
 					     read_headers();
 	printf("%.9f\n", (now() - start) / count);
