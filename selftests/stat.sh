@@ -9,10 +9,12 @@ SYS=__x64_sys
 GETPRIORITY=${SYS}_getpriority
 GETRESUID=${SYS}_getresuid
 SEMOP=${SYS}_semop
+export BEST_PROBE=fentry
+! grep -qw fprobe_return /proc/kallsyms || BEST_PROBE=fprobe
 
 # count STATUS ARGUMENT...: leaves the report in ./report.
 count() {
-	expect_status "$1" vmlinux-stat --json -o report "${@:2}"
+	(expect_status "$1" vmlinux-stat --json -o report "${@:2}") || fail "$(cat report)"
 }
 
 expect_json() {

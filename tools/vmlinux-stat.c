@@ -21,7 +21,7 @@ static const char usage[] =
 	"  -o, --output FILE       write the report there, not to standard output\n"
 	"      --json              report as JSON\n"
 	"  -m, --mmap-pages PAGES  each CPU's buffer, a power of two (default: 4 MiB)\n"
-	"      --kprobes           use kprobes even where fentry works\n"
+	"      --kprobes           use kprobes even where others work\n"
 	"      --list              list the events' names\n"
 	"  -h, --help              show this text\n"
 	"      --version           show the version\n"

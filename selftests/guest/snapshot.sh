@@ -52,9 +52,9 @@ test_is_private_and_has_no_variables() {
 test_since_shows_just_a_scheduler_feature() {
 	expect_status 0 verify --json --diff --since "$BEFORE"
 	expect_equal 0 "$(jq '.sites | length' stdout)" 'sites with no change'
-	echo HRTICK >"$FEATURES"
+	echo LB_MIN >"$FEATURES"
 	expect_status 0 verify --json --diff --since "$BEFORE"
-	echo NO_HRTICK >"$FEATURES"
+	echo NO_LB_MIN >"$FEATURES"
 	expect_equal jump-label "$(distinct .mechanism)"
 	expect_equal true "$(distinct '.detail | test("^sched_feat_keys.* is on") | tostring')"
 	expect_equal true "$(distinct '.disk != .live | tostring')"
@@ -144,13 +144,14 @@ test_saves_without_an_image_but_not_on_a_full_disk() {
 	mkdir small
 	mount -t tmpfs -o size=1m tmpfs small
 	mount -t tmpfs tmpfs /boot
+	mount -t tmpfs tmpfs /lib/modules
 	expect_status 0 vmlinux-snapshot -o bare.elf
 	expect_match "state is missing" stderr
 	echo older >small/file
 	expect_status 2 vmlinux-snapshot -o small/file
 	expect_match 'No space left' stderr
 	expect_equal 'file older' "$(ls -A small) $(<small/file)"
-	umount small /boot
+	umount small /boot /lib/modules
 	expect_status 0 verify --live bare.elf
 }
 

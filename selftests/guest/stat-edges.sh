@@ -36,9 +36,9 @@ test_idle_time_is_not_charged_to_the_sleeper() {
 test_recursion_in_a_module_counts_once() {
 	local probe
 	insmod "$TEST_MODULES/vp_recurse.ko"
-	for probe in fentry kprobe; do
+	for probe in best kprobe; do
 		# shellcheck disable=SC2046
-		count 0 $([[ $probe == fentry ]] || echo --kprobes) vp_recurse:vp_recurse_descend -- \
+		count 0 $([[ $probe == best ]] || echo --kprobes) vp_recurse:vp_recurse_descend -- \
 			sh -c 'echo 5 >/sys/module/vp_recurse/parameters/depth'
 		expect_function '.calls == 5 and .recursive_calls == 4 and .module == "vp_recurse"'
 		expect_function '.wall_ns.total == .wall_ns.max and .wall_ns.total >= 5e7'
@@ -46,12 +46,12 @@ test_recursion_in_a_module_counts_once() {
 	rmmod vp_recurse
 }
 
-test_a_modules_function_gets_fentry() {
+test_a_modules_function_gets_the_best_probe() {
 	modprobe loop
 	truncate -s 1M disk
 	count 0 lo_ioctl -- losetup /dev/loop0 disk
 	losetup -d /dev/loop0
-	expect_function '.probe == "fentry" and .module == "loop" and .calls > 0'
+	expect_function '.probe == env.BEST_PROBE and .module == "loop" and .calls > 0'
 }
 
 test_pid_follows_new_children_until_it_ends() {

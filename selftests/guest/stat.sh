@@ -11,7 +11,7 @@
 test_counts_calls_and_only_the_faults_inside() {
 	count 0 $GETRESUID $GETPRIORITY -- sh -c 'stat-load faults 1000; stat-load calls 7; exit 3'
 	expect_function '.calls == 1000 and .events["page-faults"].total == 3000'
-	expect_function '.events["page-faults"].per_call == 3 and .probe == "fentry"'
+	expect_function '.events["page-faults"].per_call == 3 and .probe == env.BEST_PROBE'
 	expect_function '([.wall_ns.histogram[].calls] | add) == 1000'
 	expect_function '.probe_cost_ns > 0 and .wall_ns.probe_share > 0'
 	expect_json '.functions[1].calls == 7 and .command_status == 3 and .complete'

@@ -184,7 +184,7 @@ static void enter(struct ledger *ledger, struct thread **link,
 		thread->own.wall = record->time;
 	}
 	/* Two calls cannot be in one frame: the earlier is over. */
-	if (find_call(thread, record, &index))
+	if (record->frame && find_call(thread, record, &index))
 		abandon_call(ledger, thread, index, true);
 	vec_push(&thread->calls,
 		 (struct open_call){ .function = record->function,

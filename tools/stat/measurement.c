@@ -75,6 +75,8 @@ static int prepare(struct measurement *run, struct text_symbols *symbols)
 	    events_keep_supported(&run->events, &run->unsupported) ||
 	    text_symbols_read(symbols, "/proc/kallsyms"))
 		return -1;
+	run->first_choice =
+		max_u64(run->first_choice, best_probe_kind(symbols));
 	run->has_pmu = machine_has_pmu();
 	for (size_t i = 0; i < run->nr_functions; i++)
 		if (function_find(symbols, run->labels[i], &run->functions[i]))

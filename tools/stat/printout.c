@@ -8,7 +8,7 @@
 
 #define BAR_WIDTH 40
 
-static const char *const probe_names[] = { "fentry", "kprobe" };
+static const char *const probe_names[] = { "fprobe", "fentry", "kprobe" };
 
 /* Why calls are not in a function's totals. */
 struct omission {

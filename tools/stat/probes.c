@@ -65,14 +65,17 @@ static const char *const runs_the_probes[] = {
 
 /*
  * The frame is an address on the call's stack. A trampoline gives both programs
- * the same context, which lies there; a kprobe's context holds the registers.
+ * the same context, which lies there; a kprobe's context holds the registers. An
+ * fprobe has none: its return belongs to the thread's innermost call.
  */
 static int load_program(union bpf_attr *attr,
 			const struct probe_request *request,
 			enum record_kind end)
 {
-	bool kprobe = attr->prog_type == BPF_PROG_TYPE_KPROBE;
+	bool fprobe = attr->expected_attach_type == BPF_TRACE_KPROBE_MULTI;
+	bool kprobe = !fprobe && attr->prog_type == BPF_PROG_TYPE_KPROBE;
 	const struct bpf_insn program[] = {
+		fprobe ? SET32(BPF_REG_2, 0) :
 		kprobe ? LOAD(BPF_REG_2, BPF_REG_1, STACK_POINTER_AT) :
 			 COPY(BPF_REG_2, BPF_REG_1),
 		ADD(BPF_REG_2,
@@ -96,6 +99,35 @@ static int load_program(union bpf_attr *attr,
 	attr->license = (uintptr_t) "GPL";
 	memcpy(attr->prog_name, name, sizeof(name));
 	return bpf_call(BPF_PROG_LOAD, attr);
+}
+
+static bool attach_fprobe(struct probe_pair *pair,
+			  const struct probe_request *request,
+			  enum record_kind end)
+{
+	const struct function *function = request->function;
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_KPROBE;
+	attr.expected_attach_type = BPF_TRACE_KPROBE_MULTI;
+	pair->programs[end] = load_program(&attr, request, end);
+	if (pair->programs[end] < 0)
+		return false;
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = pair->programs[end];
+	attr.link_create.attach_type = BPF_TRACE_KPROBE_MULTI;
+	attr.link_create.kprobe_multi.flags =
+		end == RECORD_RETURN ? BPF_F_KPROBE_MULTI_RETURN : 0;
+	attr.link_create.kprobe_multi.cnt = 1;
+	if (function->address)
+		attr.link_create.kprobe_multi.addrs =
+			(uintptr_t)&function->address;
+	else
+		attr.link_create.kprobe_multi.syms =
+			(uintptr_t)function->names.items;
+	pair->links[end] = bpf_call(BPF_LINK_CREATE, &attr);
+	return pair->links[end] >= 0;
 }
 
 static bool attach_fentry(struct probe_pair *pair,
@@ -210,6 +242,21 @@ static void reset(struct probe_pair *pair, enum probe_kind kind)
 	*pair = (struct probe_pair){ kind, { -1, -1 }, { -1, -1 } };
 }
 
+/* Before Linux 6.14, which has this function, an fprobe has as few instances as a kprobe. */
+enum probe_kind best_probe_kind(const struct text_symbols *symbols)
+{
+	vec_for_each(symbol, &symbols->all)
+		if (!strcmp(symbol->name, "fprobe_return"))
+			return PROBE_FPROBE;
+	return PROBE_FENTRY;
+}
+
+static void fall_back(struct probe_pair *pair, enum probe_kind kind)
+{
+	probes_detach(pair);
+	pair->kind = max_u64(pair->kind, kind);
+}
+
 int probes_attach(struct probe_pair *pair, const struct probe_request *request)
 {
 	reset(pair, request->first_choice);
@@ -217,10 +264,14 @@ int probes_attach(struct probe_pair *pair, const struct probe_request *request)
 		return fail(
 			"cannot count %s, since the probes themselves call it; try its caller.",
 			request->function->label);
+	if (pair->kind == PROBE_FPROBE &&
+	    attach_fprobe(pair, request, RECORD_RETURN) &&
+	    attach_fprobe(pair, request, RECORD_ENTRY))
+		return 0;
+	fall_back(pair, PROBE_FENTRY);
 	if (pair->kind == PROBE_FENTRY && attach_fentry_pair(pair, request))
 		return 0;
-	probes_detach(pair);
-	pair->kind = PROBE_KPROBE;
+	fall_back(pair, PROBE_KPROBE);
 	if (!attach_kprobe_pair(pair, request))
 		return 0;
 	probes_detach(pair);

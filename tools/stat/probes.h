@@ -10,7 +10,9 @@
 #include "stat/functions.h"
 
 enum probe_kind {
-	/* Cheap, and follows any number of calls at once; needs BTF. */
+	/* Follows any number of calls at once, and is never preempted. */
+	PROBE_FPROBE,
+	/* As many, but a CPU skips it while a preempted task is inside; needs BTF. */
 	PROBE_FENTRY,
 	/* Follows max(10, 2 * CPUs) calls at once, of nearly any function. */
 	PROBE_KPROBE,
@@ -29,6 +31,8 @@ struct probe_request {
 	enum probe_kind first_choice;
 };
 
+/* Kinds are tried in their order, from this one on. */
+enum probe_kind best_probe_kind(const struct text_symbols *symbols);
 int probes_attach(struct probe_pair *pair, const struct probe_request *request);
 /* How often the kernel has passed over one, as a probe was already running. */
 u64 probes_skipped(const struct probe_pair *pair);

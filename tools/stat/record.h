@@ -28,7 +28,7 @@ struct record {
 		u32 parent; /* fork: the process that made it */
 	};
 	union {
-		u64 frame; /* entry, return: equal for the two ends of a call */
+		u64 frame; /* entry, return: equal for the two ends of a call, or 0 */
 		u64 until; /* gap */
 	};
 	u64 counts[MAX_EVENTS]; /* entry, return, switch: the CPU's counters */
