@@ -28,7 +28,7 @@ test_fresh_boot() {
 test_keys_and_static_calls() {
 	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
 	echo 1 >/sys/module/vp_sample/parameters/flip
-	echo HRTICK >"$SCHED/features"
+	echo LB_MIN >"$SCHED/features"
 	[[ ! -e $SCHED/preempt ]] || echo full >"$SCHED/preempt" || kernel_has PREEMPT_RT
 	expect_clean --diff --only jump-label,static-call
 	expect_site kmem_cache_free jump-label '__tracepoint_kmem_cache_free.* is on'
