@@ -108,7 +108,7 @@ test_at_answers_for_one_address() {
 test_at_reads_places_as_tools_print_them() {
 	site=$(site_of vp_sample_work jump-label)
 	offset=$((site - $(address_of vp_sample_work)))
-	printf '\xef\xbb\xbf%s\r\n\n# comment\n   %s vp_sample_work\n%s:\nvp_sample_work+%d\nvp_sample_work+%#x/0x50 [vp_sample]' \
+	printf '\xef\xbb\xbf%s\r\n\n# comment\n   %s vp_sample_work\r%s:\nvp_sample_work+%d\nvp_sample_work+%#x/0x50 [vp_sample]' \
 		"$site" "${site#0x}" "${site^^}" "$offset" "$offset" >places
 	report --json --at - <places >answers
 	expect_equal "5 $site jump-label" "$(jq -r '.at[] | "\(.address) \(.mechanism)"' answers | uniq -c | xargs)"

@@ -84,6 +84,18 @@ static int parse_line(const struct verdict *verdict, char *line,
 	return 0;
 }
 
+/* A lone carriage return ends a line too, or the places after it would be ignored. */
+static int parse_lines(const struct verdict *verdict, char *text,
+		       address_list *addresses)
+{
+	if (starts_with(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	while (text)
+		if (parse_line(verdict, strsep(&text, "\r"), addresses))
+			return -1;
+	return 0;
+}
+
 static int parse_stream(const struct verdict *verdict, FILE *in,
 			address_list *addresses)
 {
@@ -94,11 +106,7 @@ static int parse_stream(const struct verdict *verdict, FILE *in,
 			return fail(
 				"line %zu of the input is not text, or is over %d bytes long",
 				number, LONGEST_LINE - 2);
-		if (parse_line(verdict,
-			       line + (starts_with(line, BYTE_ORDER_MARK) ?
-					       strlen(BYTE_ORDER_MARK) :
-					       0),
-			       addresses))
+		if (parse_lines(verdict, line, addresses))
 			return fail("line %zu of the input: %s", number,
 				    last_error());
 	}
