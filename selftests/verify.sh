@@ -81,6 +81,16 @@ kernel_has() {
 	grep -q "^CONFIG_$1=y" "/boot/config-$(uname -r)"
 }
 
+has_fentry() {
+	kernel_has DEBUG_INFO_BTF && kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS
+}
+
+# with_fentry_if_possible FUNCTION COMMAND...: becomes the command.
+with_fentry_if_possible() {
+	! has_fentry || exec with-fentry "$@"
+	exec "${@:2}"
+}
+
 # See sample.sh.
 save_sample() {
 	load_module
@@ -101,9 +111,5 @@ save_sample() {
 	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
 	cp /proc/kallsyms /out/kallsyms
 	cd "$TEST_MODULES" && cp "$MODULE" vp_*.ko "$HOME" && cd "$HOME" || return
-	if kernel_has DEBUG_INFO_BTF && kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS; then
-		with-fentry security_inode_mknod vmlinux-snapshot -o /out/snapshot
-	else
-		vmlinux-snapshot -o /out/snapshot
-	fi
+	with_fentry_if_possible security_inode_mknod vmlinux-snapshot -o /out/snapshot
 }

@@ -5,6 +5,7 @@
 # run: all 6.1
 # run: all kasan
 # run: all 7.x
+# run: all clang
 # run: all @arm64
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

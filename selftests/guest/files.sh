@@ -3,6 +3,7 @@
 # The files in /proc, against independent sources and with the real binutils.
 # run: quick @quick
 # run: all 7.x
+# run: all clang
 # run: all @arm64
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
@@ -63,12 +64,12 @@ test_every_byte_equals_kcore() {
 	expect_status 1 compare-memory old /proc/kcore
 }
 
-# Hex addresses of equal length compare as text.
+# Hex addresses of equal length compare as text. readelf spells control characters as cat -v does.
 test_every_symbol_equals_kallsyms() {
 	readelf -lW /proc/vmlinux | awk '$1 == "LOAD" { print $3, $6 }' | while read -r start size; do
 		printf '%016x ! 1\n%016x ! 0\n' $((start)) $((start + size))
 	done >bounds
-	grep -vE '\[(bpf|__builtin__.*)\]$' /proc/kallsyms | LC_ALL=C sort - bounds |
+	grep -vE '\[(bpf|__builtin__.*)\]$' /proc/kallsyms | cat -v | LC_ALL=C sort - bounds |
 		awk '$2 == "!" { shown = $3; next } shown { print $1, $3 }' | LC_ALL=C sort >expected
 	readelf -sW /proc/vmlinux | awk '$4 ~ /FUNC|OBJECT/ { print $2, $8 }' | LC_ALL=C sort >actual
 	(($(wc -l <expected) > 10000))

@@ -4,6 +4,7 @@
 # run: quick 6.12
 # run: all 6.1
 # run: all 7.x
+# run: all clang
 # run: all @arm64 --timeout 1800
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
@@ -67,7 +68,7 @@ test_root_saves_state_and_generated_code() {
 	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
 	mkfifo attached
-	with-fentry vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
+	with_fentry_if_possible vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
 	holder=$!
 	read -r <attached
 	expect_status 0 snapshot -o /run/traced.elf
@@ -77,7 +78,7 @@ test_root_saves_state_and_generated_code() {
 	expect_equal 0 "$(jq '[.unchecked[] | select(.reason | test("^unconfirmed"))] | length' stdout)"
 	grep -E '\[(bpf|__builtin__.*)\]' /proc/kallsyms >generated
 	kill "$holder"
-	expect_match bpf_trampoline generated
+	! has_fentry || expect_match bpf_trampoline generated
 	expect_match kprobe_insn_page generated
 	nm -S /run/traced.elf | grep -E ' (bpf_|ftrace_tr|kprobe_)' >symbols
 	while read -r address _ name _; do

@@ -4,11 +4,13 @@
 # run: quick 6.12 --timeout 1800
 # run: all 6.1 --timeout 1800
 # run: all 7.x --timeout 1800
+# run: all clang --timeout 1800
 # run: all @arm64 --timeout 1800
 # run: all @flavour --timeout 1800
 # skip: 6.12-arm64 livepatch
 # skip: 6.1-arm64 livepatch
 # skip: 6.1-arm64 bpf_fentry
+# skip: clang bpf_fentry
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -20,7 +22,7 @@ test_fresh_boot() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	expect_clean
-	(($(jq .summary.mechanisms.ftrace.sites stdout) > 10000))
+	(($(jq '[.summary.mechanisms | .ftrace, .return, .alternative | .sites] | add' stdout) > 10000))
 	expect_equal 0 "$(jq '[.summary.mechanisms | .ftrace, ."jump-label", .alternative | .by_form] | add' stdout)" 'by form'
 	AS=as_user expect_clean
 }
@@ -88,7 +90,7 @@ test_kprobes_of_each_kind() {
 }
 
 test_bpf_fentry() {
-	kernel_has DYNAMIC_FTRACE_WITH_DIRECT_CALLS || skip 'no direct calls'
+	has_fentry || skip 'no BTF, or no direct calls'
 	with-fentry vfs_symlink sleep 1000 &
 	holder=$!
 	wait_until grep -q vfs_symlink "$TRACING/enabled_functions"

@@ -24,7 +24,7 @@ test_image_gzip_zboot_and_vmlinux_agree() {
 }
 
 test_diff_shows_arm64_instructions() {
-	check "$SAMPLE/snapshot" --diff vfs_read vfs_rename >report
+	check "$SAMPLE/snapshot" --diff vfs_read vfs_unlink >report
 	expect_match '^\+.* mov x9, x30$' report
 	expect_match '^\+.* bl .*<ftrace_(regs_)?caller>$' report
 	expect_match '^\+.* brk #(0x)?4' report

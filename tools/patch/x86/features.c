@@ -6,24 +6,32 @@
 #include "patch/x86/x86.h"
 
 #define FEATURE_FIELD 8
-#define TEST_SIZE 7
+#define RELATIVE_TEST "\xf6\x05"
+#define ABSOLUTE_TEST "\xf6\x04\x25"
+#define RELATIVE_TEST_SIZE 7
+#define ABSOLUTE_TEST_SIZE 8
 #define LONGEST_NAME 48
 
 /*
  * Their place in boot_cpu_data varies. Until it is patched, static_cpu_has() jumps
- * to "testb $bit, byte(%rip)", which gives it away.
+ * to "testb $bit, byte", which gives it away. Clang makes that address absolute.
  */
 static u64 features_tested_by(const struct object *kernel, u64 site,
 			      u32 feature)
 {
 	const u8 *jump = object_bytes(kernel, site, BRANCH_SIZE);
 	u64 at = jump && *jump == OP_JMP ? branch_target(jump, site) : 0;
-	const u8 *test = object_bytes(kernel, at, TEST_SIZE);
+	const u8 *test = object_bytes(kernel, at, ABSOLUTE_TEST_SIZE);
+	u8 bit = 1 << feature % 8;
 
-	if (!test || test[0] != 0xf6 || test[1] != 0x05 ||
-	    test[6] != 1 << feature % 8)
-		return 0;
-	return get_relative(test + 2, at + TEST_SIZE) - feature / 8;
+	if (test && !memcmp(test, RELATIVE_TEST, 2) &&
+	    test[RELATIVE_TEST_SIZE - 1] == bit)
+		return get_relative(test + 2, at + RELATIVE_TEST_SIZE) -
+		       feature / 8;
+	if (test && !memcmp(test, ABSOLUTE_TEST, 3) &&
+	    test[ABSOLUTE_TEST_SIZE - 1] == bit)
+		return get_relative(test + 3, 0) - feature / 8;
+	return 0;
 }
 
 void x86_find_features(struct check *check, const struct table *alternatives)

@@ -70,6 +70,19 @@ static void choose_thunk(struct check *check, const struct table *table)
 		address_name(check->verdict, model->return_thunk);
 }
 
+/* 0 if it is no jump to @target. Clang gives some a CS prefix. */
+static u32 size_of_jump(const struct object *object, u64 site, u64 target)
+{
+	const u8 *first = object_bytes(object, site, 1);
+	u32 prefix = first && *first == OP_CS;
+	const u8 *jump = object_bytes(object, site + prefix, BRANCH_SIZE);
+
+	return jump && *jump == OP_JMP &&
+			       branch_target(jump, site + prefix) == target ?
+		       prefix + BRANCH_SIZE :
+		       0;
+}
+
 int x86_replay_returns(struct check *check, struct object *object)
 {
 	static const struct table_name name = { ".return_sites",
@@ -85,14 +98,13 @@ int x86_replay_returns(struct check *check, struct object *object)
 		choose_thunk(check, &table);
 	for (size_t i = 0; i < table.count; i++) {
 		u64 site = table_target(&table, i, 0);
-		const u8 *old = object_bytes(object, site, BRANCH_SIZE);
-		u8 code[BRANCH_SIZE];
+		u32 size = size_of_jump(object, site, compiled_thunk);
+		u8 code[BRANCH_SIZE + 1] = { [BRANCH_SIZE] = OP_INT3 };
 
-		if (!old || *old != OP_JMP ||
-		    branch_target(old, site) != compiled_thunk)
+		if (!size)
 			continue;
 		x86_make_return(check, site, code);
-		object_patch(object, site, code, sizeof(code),
+		object_patch(object, site, code, size,
 			     (struct cause){ MECH_RETURN, model->return_checked,
 					     *code == OP_RET ?
 						     "plain return" :
