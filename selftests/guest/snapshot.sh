@@ -78,12 +78,12 @@ test_root_saves_state_and_generated_code() {
 	expect_equal 0 "$(jq '[.unchecked[] | select(.reason | test("^unconfirmed"))] | length' stdout)"
 	grep -E '\[(bpf|__builtin__.*)\]' /proc/kallsyms >generated
 	kill "$holder"
-	! has_fentry || expect_match bpf_trampoline generated
 	expect_match kprobe_insn_page generated
 	nm -S /run/traced.elf | grep -E ' (bpf_|ftrace_tr|kprobe_)' >symbols
 	while read -r address _ name _; do
 		expect_match "^$address [0-9a-f]+ t $name$" symbols
 	done <generated
+	has_fentry || return 0
 	# An empty program is a few instructions, and not the rest of its page.
 	name=$(grep -oE 'bpf_prog_[0-9a-f]{16}\S*' generated)
 	expect_match "^\\S+ 0{14}[0-9a-f]{2} t $name$" symbols

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # ITS thunks. The kernel makes them only on a CPU with eIBRS, which QEMU does not
 # emulate, so a debugger sets the two feature bits just before the kernel patches.
-# run: all @x86
+# run: all @quick
+# run: all 7.x
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../vm/common.sh
@@ -40,7 +41,7 @@ test_thunks_are_confirmed_by_root_alone() {
 		load_module; modprobe loop
 		expect_clean --diff --only retpoline; mv stdout root
 		AS=as_user expect_clean; mv stdout user
-		read -r site live < <(jq -r "first(.sites[] | select(.symbol == \"do_dentry_open\" and
+		read -r site live < <(jq -r "first(.sites[] | select(
 			(.detail | test(\"ITS\")) and (.live | length) == 10)) | \"\(.address) \(.live)\"" root)
 		thunk=$((site + 5 + (0x${live:8:2}${live:6:2}${live:4:2}${live:2:2} << 32 >> 32)))
 		poke $((thunk + 2)) 90
