@@ -20,7 +20,8 @@ static void every_encoding_decodes(void)
 				   ksyms_name(&made->table, &at, text));
 			EXPECT_EQ(strlen(symbol->name),
 				  ksyms_name_length(&made->table, &at));
-			EXPECT_EQ(symbol->type, ksyms_type(&made->table, &at));
+			EXPECT_EQ((u8)symbol->type,
+				  (u8)ksyms_type(&made->table, &at));
 			EXPECT_EQ(symbol->address,
 				  ksyms_address(&made->table, at.index));
 		}
