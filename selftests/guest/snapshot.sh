@@ -121,7 +121,8 @@ test_console_user_gets_the_code_alone() {
 	chmod 777 .
 	AS=as_user expect_status 0 snapshot -o "$PWD/mine.elf"
 	AS=as_user expect_same_verdict "$PWD/mine.elf"
-	expect_equal form "$(distinct 'select(.module == "vp_sample") | .checked')"
+	AS=as_user expect_status 0 verify --json --diff --only jump-label --live "$PWD/mine.elf" vp_sample
+	expect_equal form "$(distinct .checked)"
 	expect_status 2 setpriv --reuid 1002 --regid 1002 --clear-groups vmlinux-snapshot -o theirs.elf
 	[[ ! -e theirs.elf ]]
 }

@@ -17,13 +17,16 @@
 . "$(dirname "$0")/../verify.sh"
 
 SCHED=/sys/kernel/debug/sched
+ARM64=$([[ $DEB_ARCH == arm64 ]] && echo 1 || echo 0)
 
 test_fresh_boot() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	expect_clean
 	(($(jq '[.summary.mechanisms | .ftrace, .return, .alternative | .sites] | add' stdout) > 10000))
-	expect_equal 0 "$(jq '[.summary.mechanisms | .ftrace, ."jump-label", .alternative | .by_form] | add' stdout)" 'by form'
+	expect_equal 0 "$(jq '[.summary.mechanisms | .ftrace, ."jump-label" | .by_form] | add' stdout)" 'by form'
+	# A few of arm64's callbacks keep no state.
+	(($(jq .summary.mechanisms.alternative.by_form stdout) <= (ARM64 ? 16 : 0)))
 	AS=as_user expect_clean
 }
 
@@ -119,7 +122,7 @@ test_state_is_read_without_its_filesystems_mounted() {
 
 # Nothing in the guest runs the code that this breaks.
 test_foreign_changes_in_the_running_kernel() {
-	code=$(($(address_of vfs_dedupe_file_range) + 40)) table=$(($(address_of sys_call_table) + 8 * 139))
+	code=$(($(address_of vfs_dedupe_file_range) + 40)) table=$(($(address_of sys_call_table) + 8 * 224))
 	module=$(($(address_of vp_sample_negate) + 8))
 	poke "$code" f4f4
 	poke "$table" 0102
