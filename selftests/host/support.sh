@@ -15,7 +15,7 @@ print_table() {
 	while read -r name suite arch origin sets; do
 		case ,$sets, in
 		*,quick,*) tests="whole suite; also in \`make check\`" ;;
-		*,all,*) tests='whole suite' ;;
+		*,all,*) tests='main tests' ;;
 		*,flavour,*) tests='the verifier' ;;
 		*,refused,*) tests='that the build stops' ;;
 		*) tests='those that need this kernel' ;;
