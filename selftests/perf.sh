@@ -22,7 +22,6 @@ disassemble() {
 # expect_listing LISTING WANTED: it has samples, and no instruction but those wanted.
 expect_listing() {
 	expect_match '^ +([1-9][0-9]*\.[0-9]+|0\.[0-9]*[1-9][0-9]*) +: +ffff' "$1"
-	(($(instructions "$1" | wc -l) > 5)) || fail "too few instructions in: $(head -n 30 "$1")"
 	expect_equal '' "$(instructions "$1" | comm -23 - "$2" | head -n 5)" 'instructions that are not live'
 }
 
@@ -30,4 +29,5 @@ expect_listing() {
 expect_annotation() {
 	expect_status 0 ${AS:+"$AS"} perf annotate --stdio "${@:3}" -s "$1"
 	expect_listing stdout "$2"
+	(($(instructions stdout | wc -l) > 5)) || fail "too few instructions in: $(head -n 30 stdout)"
 }

@@ -98,10 +98,11 @@ expect_top() {
 	top=$!
 	wait_until grep -qsE "\\[kernel\\] +\\[k\\] $1" screen
 	printf 's%s\n' "$1" >&3
-	(wait_until grep -qE '^ +[0-9.]+ +: +ffff' screen) || true
+	(wait_until grep -qE '^ +[1-9][0-9.]+ +: +ffff' screen) || true
 	kill -KILL "$top" "$load"
 	rm keys
 	expect_listing screen "$2"
+	expect_match 'Disassembly of kcore' screen
 }
 
 test_top_for_kernel_and_module() {
