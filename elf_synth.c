@@ -182,6 +182,12 @@ static u64 put_shstrtab(const struct elf_synth *elf,
 	return offset;
 }
 
+static u64 name_size(const struct elf_region *region)
+{
+	return strlen(region->name) + 1 +
+	       (region->owner ? strlen(region->owner) + 1 : 0);
+}
+
 static Elf64_Shdr region_section(const struct elf_region *region)
 {
 	return (Elf64_Shdr){
@@ -213,27 +219,31 @@ static Elf64_Shdr table_section(const struct elf_synth *elf, u32 i)
 	return section;
 }
 
+static bool is_before_end(const struct elf_window *window, u64 offset)
+{
+	return offset < window->start + window->size;
+}
+
 static u64 put_sections(const struct elf_synth *elf,
 			const struct elf_window *window)
 {
 	u64 offset = sizeof(Elf64_Shdr), name = 1;
+	u32 i, count = elf->nr_regions + NR_TABLE_SECTIONS;
 	Elf64_Shdr section;
-	u32 i;
 
-	for (i = 0; i < elf->nr_regions; i++, offset += sizeof(section)) {
-		section = region_section(&elf->regions[i]);
+	for (i = 0; i < count && is_before_end(window, offset);
+	     i++, offset += sizeof(section)) {
+		bool is_region = i < elf->nr_regions;
+		u32 table = i - elf->nr_regions;
+
+		section = is_region ? region_section(&elf->regions[i]) :
+				      table_section(elf, table);
 		section.sh_name = name;
 		elf_put(window, offset, &section, sizeof(section));
-		name = put_section_name(&nowhere, name, elf->regions[i].name,
-					elf->regions[i].owner);
+		name += is_region ? name_size(&elf->regions[i]) :
+				    strlen(table_sections[table].name) + 1;
 	}
-	for (i = 0; i < NR_TABLE_SECTIONS; i++, offset += sizeof(section)) {
-		section = table_section(elf, i);
-		section.sh_name = name;
-		elf_put(window, offset, &section, sizeof(section));
-		name += strlen(table_sections[i].name) + 1;
-	}
-	return offset;
+	return (1 + count) * sizeof(section);
 }
 
 static Elf64_Phdr region_segment(const struct elf_synth *elf,
@@ -263,15 +273,16 @@ static u64 put_segments(const struct elf_synth *elf,
 		.p_filesz = elf->tables[ELF_NOTES].size,
 		.p_align = 4,
 	};
-	u64 offset = sizeof(segment);
-	u32 i;
+	u64 i = max_u64(window->start / sizeof(segment), 1);
 
 	elf_put(window, 0, &segment, sizeof(segment));
-	for (i = 0; i < elf->nr_regions; i++, offset += sizeof(segment)) {
-		segment = region_segment(elf, &elf->regions[i]);
-		elf_put(window, offset, &segment, sizeof(segment));
+	for (;
+	     i <= elf->nr_regions && is_before_end(window, i * sizeof(segment));
+	     i++) {
+		segment = region_segment(elf, &elf->regions[i - 1]);
+		elf_put(window, i * sizeof(segment), &segment, sizeof(segment));
 	}
-	return offset;
+	return (1 + elf->nr_regions) * sizeof(segment);
 }
 
 static u64 put_notes(const struct elf_synth *elf,

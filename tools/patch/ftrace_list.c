@@ -222,11 +222,28 @@ static const char *livepatches_of(struct check *check,
 	return names;
 }
 
+/* Where ftrace has no trampolines, its list names no callback: all sites share one. */
+static const char *shared_callback(struct check *check,
+				   const struct traced *traced)
+{
+	const struct symbol *symbol;
+	u64 address;
+
+	if (traced->users > 1)
+		return "several tracers";
+	symbol = kernel_variable(check, "ftrace_trace_function", sizeof(u64),
+				 &address) ?
+			 symbol_at(check->verdict, address) :
+			 NULL;
+	return symbol ? symbol->name : "a tracer";
+}
+
 static const char *tracer_detail(struct check *check,
 				 const struct traced *traced)
 {
 	struct ftrace_list *list = get_list(check);
-	const char *callback = traced->callback ?: "several tracers";
+	const char *callback = traced->callback ?:
+						  shared_callback(check, traced);
 
 	if (!list->last_callback ||
 	    strcmp(list->last_callback, callback) != 0) {
