@@ -57,7 +57,7 @@ test_since_shows_just_a_scheduler_feature() {
 	expect_status 0 verify --json --diff --since "$BEFORE"
 	echo NO_LB_MIN >"$FEATURES"
 	expect_equal jump-label "$(distinct .mechanism)"
-	expect_equal true "$(distinct '.detail | test("^sched_feat_keys.* is on") | tostring')"
+	expect_equal "" "$(distinct '.detail | select(test("^sched_feat_keys.* is on") | not)')" "other keys"
 	expect_equal true "$(distinct '.disk != .live | tostring')"
 }
 
@@ -157,4 +157,6 @@ test_saves_without_an_image_but_not_on_a_full_disk() {
 	expect_status 0 verify --live bare.elf
 }
 
+# A static key flips when the random number generator gets ready: let it, first.
+head -c 1 /dev/random >/dev/null
 run_tests

@@ -34,6 +34,22 @@ static bool is_on(const struct object *object, u64 function)
 	return site && a64_is_call(get32(object_live(object, site, A64_SIZE)));
 }
 
+/*
+ * An overridden weak function keeps its site but has no symbol. Linux 6.1 traces it,
+ * and lists it under the name before it, which cannot tell whether it is on.
+ */
+static enum tracing tracing_of(struct check *check, const struct object *object,
+			       u64 site, const struct traced **traced)
+{
+	const struct symbol *before = symbol_below(&object->symbols, site);
+	bool nameless = before && site - before->address > REACH;
+	enum tracing tracing = tracing_at(check, object, site,
+					  nameless ? UINT64_MAX : REACH, is_on,
+					  traced);
+
+	return nameless && tracing != TRACING_OFF ? TRACING_UNKNOWN : tracing;
+}
+
 /* A module that lies too far off has a stub for each of the common callers. */
 static u32 call_common(const struct check *check, const struct object *object,
 		       u64 site, bool saves_registers)
@@ -90,8 +106,7 @@ static void judge_call(struct check *check, struct object *object,
 
 	(void)hook;
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
-	switch (tracing_at(check, object, site->address, REACH, is_on,
-			   &traced)) {
+	switch (tracing_of(check, object, site->address, &traced)) {
 	case TRACING_UNKNOWN:
 		code = call_by_form(check, object, site, live);
 		break;
@@ -140,8 +155,7 @@ static void judge_ops(struct check *check, struct object *object,
 		      const struct hook *hook, struct site *site)
 {
 	const struct traced *traced;
-	enum tracing tracing =
-		tracing_at(check, object, hook->target, REACH, is_on, &traced);
+	enum tracing tracing = tracing_of(check, object, hook->target, &traced);
 	u64 ops = hook->key;
 
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "idle ops" });
