@@ -10,6 +10,10 @@
 . "$(dirname "$0")/../perf.sh"
 
 WORK=/run/perf
+# An instruction of kmem_cache_free that the kernel replaces. Linux 7 has no cmpxchg there.
+ON_DISK='call.*this_cpu_cmpxchg16b_emu' ON_CPU='cmpxchg16b +%gs'
+[[ $(uname -r) == 6.* ]] || ON_DISK='call.*__fentry__' ON_CPU=': +ret'
+
 as_reader() {
 	setpriv --reuid 1001 --regid 4242 --clear-groups env HOME="$PWD" "$@"
 }
@@ -29,7 +33,7 @@ set_up() {
 
 expect_live_annotations() {
 	expect_annotation kmem_cache_free "$WORK/kernel" "$@"
-	expect_match cmpxchg16b stdout
+	expect_match "$ON_CPU" stdout
 	expect_annotation vp_spin_loop "$WORK/module" "$@"
 }
 
@@ -41,8 +45,8 @@ expect_untouched() {
 test_the_file_on_disk_shows_other_instructions() {
 	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i "$WORK/recorded" \
 		--vmlinux "$WORK/vmlinux" -s kmem_cache_free
-	expect_match 'call.*this_cpu_cmpxchg16b_emu' stdout
-	expect_no_match 'cmpxchg16b +%gs' stdout
+	expect_match "$ON_DISK" stdout
+	expect_no_match "$ON_CPU" stdout
 }
 
 # The cases that follow run with this cache too.
@@ -51,7 +55,7 @@ test_vmlinux_option_passes_a_cache_with_the_disk_image() {
 	expect_status 0 perf --buildid-dir /dev/null annotate --stdio -i "$WORK/recorded" \
 		--vmlinux /proc/vmlinux -s kmem_cache_free
 	expect_listing stdout "$WORK/kernel"
-	expect_match 'cmpxchg16b +%gs' stdout
+	expect_match "$ON_CPU" stdout
 }
 
 test_annotate_and_report_for_kernel_and_module() {
