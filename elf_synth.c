@@ -26,6 +26,11 @@ struct elf_symbol_sink {
 	u32 strings;
 };
 
+static bool is_before_end(const struct elf_window *window, u64 offset)
+{
+	return offset < window->start + window->size;
+}
+
 /* Narrows @whole to a part; false if nothing of that part is in sight. */
 static bool window_on(const struct elf_window *whole, u64 offset, u64 size,
 		      struct elf_window *part)
@@ -67,8 +72,6 @@ const struct elf_region *elf_find_region(const struct elf_region *regions,
 	return NULL;
 }
 
-/* Each put_*() below writes one table and returns its size. */
-
 bool elf_put_symbol(struct elf_symbol_sink *sink, u32 name, u64 address,
 		    u64 size, u8 binding)
 {
@@ -89,6 +92,7 @@ bool elf_put_symbol(struct elf_symbol_sink *sink, u32 name, u64 address,
 		symbol.st_size = min_u64(
 			size, region->size - (address - region->address));
 	}
+	/* A copy of constant size is inlined, and few symbols are at an edge. */
 	if (sink->offset >= window->start &&
 	    sink->offset + sizeof(symbol) <= end)
 		memcpy(window->bytes + (sink->offset - window->start), &symbol,
@@ -108,10 +112,11 @@ static void fill_sink(struct elf_symbol_sink *sink, u32 group, bool global)
 	sink->offset = first * sizeof(Elf64_Sym);
 	elf->ops->read_symbols(elf->context, group, global, first, sink);
 	/* Symbols that have gone still need the binding that their place implies. */
-	while (sink->offset < sink->window.start + sink->window.size)
+	while (is_before_end(&sink->window, sink->offset))
 		elf_put_symbol(sink, 0, 0, 0, global ? STB_GLOBAL : STB_LOCAL);
 }
 
+/* Each put_*() of a whole table returns that table's size. */
 static u64 put_binding(const struct elf_synth *elf,
 		       const struct elf_window *window, u64 offset, bool global)
 {
@@ -153,16 +158,29 @@ static u64 put_strtab(const struct elf_synth *elf,
 	return offset;
 }
 
-/* Returns the offset of the next name. */
-static u64 put_section_name(const struct elf_window *window, u64 offset,
-			    const char *name, const char *owner)
+/* Returns the offset that follows it. */
+static u64 put_text(const struct elf_window *window, u64 offset,
+		    const char *text)
 {
-	elf_put(window, offset, name, strlen(name));
-	offset += strlen(name);
-	if (owner) {
-		elf_put(window, offset++, ".", 1);
-		elf_put(window, offset, owner, strlen(owner));
-		offset += strlen(owner);
+	u64 length = strlen(text);
+
+	if (window->size)
+		elf_put(window, offset, text, length);
+	return offset + length;
+}
+
+/* @i counts the regions' sections, then the tables'. Returns the next name's offset. */
+static u64 put_section_name(const struct elf_synth *elf,
+			    const struct elf_window *window, u64 offset, u32 i)
+{
+	bool is_region = i < elf->nr_regions;
+
+	offset = put_text(window, offset,
+			  is_region ? elf->regions[i].name :
+				      table_sections[i - elf->nr_regions].name);
+	if (is_region && elf->regions[i].owner) {
+		offset = put_text(window, offset, ".");
+		offset = put_text(window, offset, elf->regions[i].owner);
 	}
 	return offset + 1;
 }
@@ -173,19 +191,9 @@ static u64 put_shstrtab(const struct elf_synth *elf,
 	u64 offset = 1;
 	u32 i;
 
-	for (i = 0; i < elf->nr_regions; i++)
-		offset = put_section_name(window, offset, elf->regions[i].name,
-					  elf->regions[i].owner);
-	for (i = 0; i < NR_TABLE_SECTIONS; i++)
-		offset = put_section_name(window, offset,
-					  table_sections[i].name, NULL);
+	for (i = 0; i < elf->nr_regions + NR_TABLE_SECTIONS; i++)
+		offset = put_section_name(elf, window, offset, i);
 	return offset;
-}
-
-static u64 name_size(const struct elf_region *region)
-{
-	return strlen(region->name) + 1 +
-	       (region->owner ? strlen(region->owner) + 1 : 0);
 }
 
 static Elf64_Shdr region_section(const struct elf_region *region)
@@ -219,11 +227,6 @@ static Elf64_Shdr table_section(const struct elf_synth *elf, u32 i)
 	return section;
 }
 
-static bool is_before_end(const struct elf_window *window, u64 offset)
-{
-	return offset < window->start + window->size;
-}
-
 static u64 put_sections(const struct elf_synth *elf,
 			const struct elf_window *window)
 {
@@ -233,15 +236,12 @@ static u64 put_sections(const struct elf_synth *elf,
 
 	for (i = 0; i < count && is_before_end(window, offset);
 	     i++, offset += sizeof(section)) {
-		bool is_region = i < elf->nr_regions;
-		u32 table = i - elf->nr_regions;
-
-		section = is_region ? region_section(&elf->regions[i]) :
-				      table_section(elf, table);
+		section = i < elf->nr_regions ?
+				  region_section(&elf->regions[i]) :
+				  table_section(elf, i - elf->nr_regions);
 		section.sh_name = name;
 		elf_put(window, offset, &section, sizeof(section));
-		name += is_region ? name_size(&elf->regions[i]) :
-				    strlen(table_sections[table].name) + 1;
+		name = put_section_name(elf, &nowhere, name, i);
 	}
 	return (1 + count) * sizeof(section);
 }

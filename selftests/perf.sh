@@ -19,15 +19,20 @@ disassemble() {
 	objdump --no-show-raw-insn --disassemble="$1" "${2:-/proc/vmlinux}" | instructions
 }
 
-# expect_listing LISTING WANTED: it has samples, and no instruction but those wanted.
-expect_listing() {
+# expect_live_samples LISTING WANTED: it has samples, and no instruction but those wanted.
+expect_live_samples() {
 	expect_match '^ +([1-9][0-9]*\.[0-9]+|0\.[0-9]*[1-9][0-9]*) +: +ffff' "$1"
 	expect_equal '' "$(instructions "$1" | comm -23 - "$2" | head -n 5)" 'instructions that are not live'
+}
+
+# expect_listing LISTING WANTED: the same for a whole function.
+expect_listing() {
+	expect_live_samples "$@"
+	(($(instructions "$1" | wc -l) > 5)) || fail "too few instructions in: $(head -n 30 "$1")"
 }
 
 # expect_annotation FUNCTION WANTED [OPTION...]: leaves ./stdout.
 expect_annotation() {
 	expect_status 0 ${AS:+"$AS"} perf annotate --stdio "${@:3}" -s "$1"
 	expect_listing stdout "$2"
-	(($(instructions stdout | wc -l) > 5)) || fail "too few instructions in: $(head -n 30 stdout)"
 }

@@ -37,10 +37,9 @@ in_kcore = next(at + address - start for start, length, at in segments("/proc/kc
                 if start <= address < start + length)
 _, symtab, symtab_size = section(".symtab")
 _, strtab, strtab_size = section(".strtab")
-one_reader, two_readers = (reads("range", LIVE, offset, size, count) for count in (1, 2))
 objdump = "objdump", "--disassemble=kmem_cache_free"
 
-compare("guest", "All kernel text / kcore", one_reader,
+compare("guest", "All kernel text / kcore", reads("range", LIVE, offset, size, 1),
         reads("range", "/proc/kcore", in_kcore, size, 1), 1 / 1.4)
 compare("guest", "Symbol and string tables / kallsyms",
         reads("stream", LIVE, symtab, strtab + strtab_size - symtab),
@@ -50,5 +49,7 @@ compare("guest", "objdump of one function / on tmpfs", timed(*objdump, LIVE),
 for name, start, length in ("symbol", symtab, symtab_size), ("string", strtab, strtab_size):
     compare("guest", f"4 KiB anywhere in the {name} table / at its start",
             reads("random", LIVE, start, length), reads("random", LIVE, start, 4096), 2)
-compare("guest", "Two readers, for each copy / one", lambda: two_readers() / 2, one_reader, 1 / 1.8)
+for work, path in ("Two readers", LIVE), ("Floor: two readers on tmpfs", "copy"):
+    one_reader, two_readers = (reads("range", path, offset, size, count) for count in (1, 2))
+    compare("guest", f"{work}, for each copy / one", lambda: two_readers() / 2, one_reader, 1 / 1.8)
 compare("guest", "Open and headers, 200 modules / 20", headers_with(200), headers_with(20), 10)

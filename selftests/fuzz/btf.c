@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
-	char *copy = memcpy(xcalloc(size + 1, 1), bytes, size);
+	char *copy = as_text(bytes, size);
 	struct function function = {};
 
 	vec_push(&function.names, xstrdup("vfs_read"));

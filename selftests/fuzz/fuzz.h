@@ -4,8 +4,15 @@
 #define FUZZ_H
 
 #include "util/bytes.h"
+#include "util/memory.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
+
+/* A copy to free, with a NUL after it. */
+static inline char *as_text(const u8 *bytes, size_t size)
+{
+	return memcpy(xcalloc(size + 1, 1), bytes, size);
+}
 
 #define EDIT_SIZE 5
 

@@ -9,11 +9,6 @@
 #include "process/uprobe_list.h"
 #include "report/at.h"
 
-static char *as_text(const u8 *bytes, size_t size)
-{
-	return memcpy(xcalloc(size + 1, 1), bytes, size);
-}
-
 static void parse_process_lists(const u8 *bytes, size_t size)
 {
 	char *maps_text = as_text(bytes, size), *events = as_text(bytes, size);

@@ -2,11 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Who may read, with real logins. seats.sh has ssh and the desktop.
 # run: quick 6.12
-# run: all 6.1
+# run: all @all
 # run: all kasan
-# run: all 7.x
-# run: all clang
-# run: all @arm64
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/logins.sh

@@ -2,9 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The files in /proc, against independent sources and with the real binutils.
 # run: quick @quick
-# run: all 7.x
-# run: all clang
-# run: all @arm64
+# run: all @all
+# run: all no-vt
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

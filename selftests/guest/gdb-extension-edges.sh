@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension: ways to start it, modules, DWARF, and what it leaves alone.
-# run: all @quick
+# run: all @all
 # shellcheck source=../gdb.sh disable=SC2016
 . "$(dirname "$0")/../gdb.sh"
 
@@ -63,7 +63,7 @@ test_modules_come_and_go() {
 		'shell rmmod vp_recurse' 'echo gone\n' 'x/i vp_recurse_descend' \
 		vmlinux-modules 'x/i vp_recurse_descend'
 	expect_match ' vp_recurse +\(kallsyms\)' out
-	expect_match '<vp_recurse_descend>:.(nop|endbr)' out
+	expect_match '<vp_recurse_descend>:.(nop|endbr|mov.x9|bti)' out
 	sed -n '/^gone/,$p' out >later
 	expect_match 'Cannot access memory' later
 	expect_match 'No symbol' later
@@ -73,7 +73,7 @@ test_the_prompt_follows_modules_by_itself() {
 	printf '%s\n' "shell insmod $TEST_MODULES/vp_recurse.ko" 'x/i vp_recurse_descend' |
 		gdb -q $SLIM_VMLINUX /proc/vmlinux >out 2>&1
 	rmmod vp_recurse
-	expect_match '<vp_recurse_descend>:.(nop|endbr)' out
+	expect_match '<vp_recurse_descend>:.(nop|endbr|mov.x9|bti)' out
 }
 
 test_a_modules_file_gives_types_lines_and_variables() {
@@ -86,7 +86,7 @@ test_a_modules_file_gives_types_lines_and_variables() {
 	debug "${look[@]}"
 	expect_match 'not using .*bad.*build ID' out
 	expect_match '"vp_sample: writable bytes"' out
-	expect_match "vp_sample.c\" starts at address $(address_of vp_sample_work)" out
+	expect_match "vp_sample.c\" $(first_line_of vp_sample_work)" out
 	AS=("${READER[@]}")
 	debug "${look[@]}"
 	expect_match "= $(address_of vp_sample_variable)$" out
@@ -102,12 +102,12 @@ test_dwarf_names_pointers_and_follows_them() {
 		'print kthreadd_task->comm' 'info line lo_ioctl' \
 		'print loop_misc.name' 'info line kmem_cache_free' vmlinux-modules
 	cat out
-	expect_match "$(address_of __x64_sys_read) <__x64_sys_read>" out
+	expect_match "$(address_of "$FIRST_CALL") <$FIRST_CALL>" out
 	expect_match '"swapper/0' out
 	expect_match '"kthreadd' out
 	expect_match 'loop.c" starts at' out
 	expect_match '"loop-control"' out
-	expect_match "starts at address $(address_of kmem_cache_free)" out
+	expect_match "$(first_line_of kmem_cache_free)" out
 }
 
 test_patches_lists_a_functions_sites() {

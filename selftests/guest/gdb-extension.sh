@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension's main uses. host/gdb-small-slide.sh runs this too.
 # run: quick 6.1
-# run: all 6.12
+# run: all @all
 # shellcheck source=../gdb.sh
 . "$(dirname "$0")/../gdb.sh"
 
@@ -17,7 +17,7 @@ test_root_gets_live_addresses_and_fresh_values() {
 
 test_data_is_an_error_for_other_readers() {
 	AS=("${READER[@]}")
-	expect_live_kernel 'x/gx &jiffies_64' 'x/gx &page_offset_base'
+	expect_live_kernel 'x/gx &jiffies_64' 'x/gx &kmalloc_caches'
 	expect_match 'code and constants only' out
 	expect_no_match '"Linux"' out
 	expect_equal 3 "$(grep -c 'Cannot access memory' out)" "errors in: $(<out)"

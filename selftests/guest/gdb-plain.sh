@@ -2,11 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # gdb on our files, with no extension.
 # run: quick 6.1
-# run: all 6.12
-# run: all 6.1 --append nokaslr
-# run: all 6.12 --append nokaslr
-# run: all 7.x
-# run: all 6.12-arm64
+# run: all @all
+# run: all @quick --append nokaslr
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 
@@ -14,9 +11,12 @@ plain_gdb() {
 	gdb -nx -batch "$@" >out 2>&1
 }
 
+# live_bytes FUNCTION [SKIP]: twelve of them, by objdump.
 live_bytes() {
-	objdump --disassemble="$1" /proc/vmlinux | grep -P '^\w+:\t' | cut -f2 | sed -n 1,5p |
-		if [[ $(uname -m) == aarch64 ]]; then sed -E 's/(..)(..)(..)(..)/\4 \3 \2 \1/'; else cat; fi | xargs | cut -c1-35
+	local start
+	start=$((0x$(awk -v name="$1" '$3 == name { print $1; exit }' /proc/kallsyms) + ${2:-0}))
+	objdump -s --start-address="$(printf %#x $start)" --stop-address="$(printf %#x $((start + 12)))" \
+		/proc/vmlinux | awk '/^ ffff/ { print $2 $3 $4 }' | sed 's/../& /g' | xargs
 }
 
 printed_bytes() {
@@ -52,7 +52,9 @@ test_debug_vmlinux_shows_live_code_lines_and_data() {
 		-ex 'disassemble /s kmem_cache_free' -ex 'info line kmem_cache_free' \
 		-ex 'shell jiffies_now >before' -ex 'print jiffies' -ex 'shell jiffies_now >after' \
 		"$DEBUG_VMLINUX" /proc/vmlinux
-	expect_equal "$(live_bytes kmem_cache_free)" "$(printed_bytes kmem_cache_free)"
+	# On arm64, gcc's DWARF starts a function after ftrace's two words.
+	skip=$([[ $DEB_ARCH == arm64 ]] && echo 8 || echo 0)
+	expect_equal "$(live_bytes kmem_cache_free "$skip")" "$(printed_bytes kmem_cache_free)"
 	expect_no_match 'call.*<__fentry__>' out
 	expect_match 'Line [0-9]+ of ".*mm/slub.c"' out
 	# shellcheck disable=SC2016

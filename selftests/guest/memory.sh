@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No copy: the memory that the module holds, by the kernel's own tracepoints.
 # run: quick 6.1
-# run: all 6.12
+# run: all @all
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/footprint.sh

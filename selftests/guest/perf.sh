@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The commands of docs/perf.md show the instructions that really ran.
 # run: quick 6.12
-# run: all 6.1
-# run: all 7.x
+# run: all @all
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../perf.sh
@@ -13,6 +12,7 @@ WORK=/run/perf
 # An instruction of kmem_cache_free that the kernel replaces. Linux 7 has no cmpxchg there.
 ON_DISK='call.*this_cpu_cmpxchg16b_emu' ON_CPU='cmpxchg16b +%gs'
 [[ $(uname -r) == 6.* ]] || ON_DISK='call.*__fentry__' ON_CPU=': +ret'
+[[ $DEB_ARCH == amd64 ]] || ON_DISK=': +nop' ON_CPU='mov\s+x9, x30'
 
 as_reader() {
 	setpriv --reuid 1001 --regid 4242 --clear-groups env HOME="$PWD" "$@"
@@ -26,8 +26,9 @@ set_up() {
 		cp "$TEST_MODULES/vp_spin.ko" "$installed" &&
 		insmod "$MODULE" gid=4242 && insmod "$installed/vp_spin.ko" && echo 1 >$SPIN &&
 		record $WORK/recorded &&
-		disassemble kmem_cache_free >$WORK/kernel && disassemble vp_spin_loop >$WORK/module &&
-		objcopy --strip-debug --remove-relocations='*' -j .text -j .notes \
+		disassemble kmem_cache_free >$WORK/kernel &&
+		objdump -d --no-show-raw-insn -j .text.vp_spin /proc/vmlinux | instructions >$WORK/module &&
+		objcopy --strip-debug --remove-relocations='*' -j .head.text -j .text -j .notes \
 			"$DEBUG_VMLINUX" $WORK/vmlinux 2>/dev/null || exit
 }
 
@@ -105,7 +106,7 @@ expect_top() {
 	(wait_until grep -qE '^ +[1-9][0-9.]+ +: +ffff' screen) || true
 	kill -KILL "$top" "$load"
 	rm keys
-	expect_listing screen "$2"
+	expect_live_samples screen "$2"
 	expect_match 'Disassembly of kcore' screen
 }
 
@@ -152,7 +153,7 @@ test_failures_leave_the_profile() {
 	(cd small && expect_untouched perf.data)
 	umount small
 	cp "$WORK/recorded" perf.data
-	expect_status 2 strace -o /dev/null -e inject=renameat2,rename:error=EIO vmlinux-snapshot --perf perf.data
+	expect_status 2 strace -o /dev/null -e inject=/^rename:error=EIO vmlinux-snapshot --perf perf.data
 	expect_untouched perf.data
 	expect_status 137 strace -o /dev/null -e inject=renameat2:signal=KILL vmlinux-snapshot --perf perf.data
 	cmp "$WORK/recorded" "$(find perf.data -type f -name '*data')"

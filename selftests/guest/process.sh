@@ -3,14 +3,15 @@
 # verify-vmlinux --pid and vmlinux-snapshot --pid, with no module loaded. They run in a
 # guest for its root, its uprobes and the image that holds its vDSO.
 # run: quick 6.12
-# run: all 6.1
-# run: all 7.x
+# run: all @all
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
 . "$(dirname "$0")/../verify.sh"
 
 BUILT=$TOP/build/tools/process
+VDSO_FUNCTION=__vdso_clock_getres
+[[ $DEB_ARCH == amd64 ]] || VDSO_FUNCTION=__kernel_clock_getres
 
 # start COMMAND...: runs it until the case ends, once it has said "ready". Sets PID.
 start() {
@@ -62,11 +63,11 @@ test_snapshot_of_a_c_program() {
 	grep -E 'State|ctxt' "/proc/$PID/status" | cmp - before
 	expect_equal 600 "$(stat -c %a snapshot)"
 	objdump --disassemble=library_function snapshot >listing
-	expect_match 'call.*<library_secret>' listing
+	expect_match '(call|bl)\s.*<library_secret>' listing
 	expect_match "^0*$(awk '/r-xp.*library.so/ { print substr($1, 1, 9) }' "/proc/$PID/maps")" listing
-	gdb -nx -batch -ex 'disassemble victim' -ex 'x/i __vdso_time' -ex 'x/i pause' -ex 'x/s &constant' snapshot >listing
+	gdb -nx -batch -ex 'disassemble victim' -ex "x/i $VDSO_FUNCTION" -ex 'x/i pause' -ex 'x/s &constant' snapshot >listing
 	expect_match 'End of assembler dump' listing
-	expect_match '<(__vdso_)?time>:' listing
+	expect_match '<\w*clock_getres>:' listing
 	expect_match '<pause>:' listing
 	expect_match '"a constant"' listing
 }
@@ -105,13 +106,24 @@ test_foreign_changes_are_unexplained() {
 	expect_status 1 verify-vmlinux --pid "$PID" --at victim
 	expect_match 'modified, unexplained' stdout
 	expect_status 1 verify-vmlinux --pid "$PID" --diff victim
-	expect_match '^\+.*e9 11 cc 33 44 +jmp' stdout
+	expect_match '^\+.*(e9 11 cc 33 44 +jmp|a0 00 20 14 +b )' stdout
 	start_target trap
 	expect_process 1
 	expect_match 'victim unexplained .*no debugger or listed uprobe' sites
 	start_target rodata
 	expect_process 1
 	expect_match '^target constant unexplained' sites
+	start_target swap
+	expect_process 1
+	expect_match 'library_function unexplained .*other memory is mapped over the file' sites
+}
+
+# Its one page of headers and code goes, so only its variables are mapped from the file.
+test_a_library_whose_code_is_all_swapped() {
+	cp "$BUILT/target" .
+	cp "$BUILT/two-segments.so" library.so
+	start_target
+	expect_process 0 --strict
 	start_target swap
 	expect_process 1
 	expect_match 'library_function unexplained .*other memory is mapped over the file' sites

@@ -9,7 +9,7 @@
 
 install_daemons() {
 	local user uid=61100
-	tar -C "$DAEMONS" -c . |
+	[[ ! ${DAEMONS:-} ]] || tar -C "$DAEMONS" -c . |
 		tar -C / -x --keep-directory-symlink --no-overwrite-dir --no-same-owner
 	for user in sshd messagebus; do
 		id "$user" &>/dev/null || echo "$user:*:$((++uid)):65534::/:/bin/false" >>/etc/passwd
@@ -50,10 +50,10 @@ test_ssh_admits_only_the_console_user_and_only_by_seat() {
 
 test_a_serial_port_that_is_no_console_is_no_seat() {
 	begin
-	log_in alice ttyS1
-	expect EACCES inside ttyS1
-	log_in bob ttyS0
-	expect read inside ttyS0
+	log_in alice "$PLAIN_PORT"
+	expect EACCES inside "$PLAIN_PORT"
+	log_in bob "$CONSOLE"
+	expect read inside "$CONSOLE"
 }
 
 test_a_console_in_the_background_is_no_seat() {

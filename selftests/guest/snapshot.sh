@@ -2,10 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-snapshot -o, and verify-vmlinux --since.
 # run: quick 6.12
-# run: all 6.1
-# run: all 7.x
-# run: all clang
-# run: all @arm64 --timeout 1800
+# run: all @all
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -57,7 +54,7 @@ test_since_shows_just_a_scheduler_feature() {
 	expect_status 0 verify --json --diff --since "$BEFORE"
 	echo NO_LB_MIN >"$FEATURES"
 	expect_equal jump-label "$(distinct .mechanism)"
-	expect_equal "" "$(distinct '.detail | select(test("^sched_feat_keys.* is on") | not)')" "other keys"
+	expect_equal true "$(distinct '.detail | test("^sched_feat_keys.* is on") | tostring')" 'only that key'
 	expect_equal true "$(distinct '.disk != .live | tostring')"
 }
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # A reader cannot hold up the machine, or spend memory that is not its own.
 # run: quick 6.1
-# run: all 6.12
+# run: all @all
 # run: all kasan --memory 1G
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

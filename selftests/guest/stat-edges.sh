@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat: its other scopes and probes, and what it says when it cannot count.
 # The CPU is emulated, so it has no PMU.
-# run: all @x86 --cpu emulated
+# run: all @all --cpu emulated
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
 

@@ -2,9 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat against known counts.
 # run: quick 6.1
-# run: all 6.12
-# run: all 7.x
-# run: all @arm64
+# run: all @all
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
 

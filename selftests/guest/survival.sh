@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Long runs that must not hurt the machine. Any kernel warning fails the boot.
-# run: all @quick --timeout 3000
+# run: all @all --timeout 3000
 # run: all kasan --timeout 3000 --memory 1G
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

@@ -2,9 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No false alarm while the kernel is patching itself. "vp_runs" says how often.
 # run: quick 6.12 --append vp_runs=4
-# run: all @quick --append vp_runs=100 --timeout 3600
-# run: all 7.x --append vp_runs=10
-# run: all 6.12-arm64 --append vp_runs=10 --timeout 1800
+# run: all 6.12 --append vp_runs=100 --timeout 3600
+# run: all @all --append vp_runs=10
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

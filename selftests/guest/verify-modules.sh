@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Every module of the kernel that will load.
-# run: all @x86 --memory 3G --timeout 3600
-# run: all 6.12-arm64 --memory 3G --timeout 3600
+# run: all @all --memory 3G --timeout 3600
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

@@ -1,16 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # No false alarm, and the right name, for each way of patching a running kernel.
-# run: quick 6.12 --timeout 1800
-# run: all 6.1 --timeout 1800
-# run: all 7.x --timeout 1800
-# run: all clang --timeout 1800
-# run: all @arm64 --timeout 1800
-# run: all @flavour --timeout 1800
+# run: quick 6.12
+# run: all @all
+# run: all @flavour
 # skip: 6.12-arm64 livepatch
 # skip: 6.1-arm64 livepatch
 # skip: 6.1-arm64 bpf_fentry
-# skip: clang bpf_fentry
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -23,10 +19,12 @@ test_fresh_boot() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	expect_clean
-	(($(jq '[.summary.mechanisms | .ftrace, .return, .alternative | .sites] | add' stdout) > 10000))
+	# Clang's build turns ftrace's calls into NOPs before it boots.
+	mechanism=$(kernel_has CC_IS_CLANG && echo return || echo ftrace)
+	(($(jq ".summary.mechanisms.$mechanism.sites" stdout) > 10000))
 	expect_equal 0 "$(jq '[.summary.mechanisms | .ftrace, ."jump-label" | .by_form] | add' stdout)" 'by form'
-	# A few of arm64's callbacks keep no state.
-	(($(jq .summary.mechanisms.alternative.by_form stdout) <= (ARM64 ? 16 : 0)))
+	# One of arm64's callbacks keeps no state.
+	(($(jq .summary.mechanisms.alternative.by_form stdout) <= ARM64))
 	AS=as_user expect_clean
 }
 

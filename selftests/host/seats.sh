@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Runs guest/seats.sh, after unpacking the daemons that it needs into the cache.
-# run: all @quick
+# run: all @all
 set -euo pipefail
 # shellcheck source=../vm/common.sh
 . "$(dirname "$0")/../vm/common.sh"
@@ -28,8 +28,15 @@ unpack_daemons() (
 	touch "$DAEMONS/done"
 )
 
-unpack_daemons >&2
+select_kernel "$KERNEL"
+if [[ $DEB_ARCH == amd64 ]]; then
+	unpack_daemons >&2
+	port=isa-serial,index=1 settings=(DAEMONS="$DAEMONS/root" PLAIN_PORT=ttyS1)
+else
+	"$VM/fetch-tree" "$SUITE" "$DEB_ARCH" "${PACKAGES[@]}" >&2 # into the guest's own /usr
+	port=pci-serial settings=(PLAIN_PORT=ttyS0)
+fi
 exec "$VM/boot" --no-build --kernel "$KERNEL" --append console=tty2 \
 	--qemu -chardev --qemu null,id=second \
-	--qemu -device --qemu isa-serial,chardev=second,index=1 \
-	-- env DAEMONS="$DAEMONS/root" ONLY="${ONLY:-}" selftests/guest/seats.sh
+	--qemu -device --qemu "$port,chardev=second" \
+	-- env "${settings[@]}" ONLY="${ONLY:-}" selftests/guest/seats.sh

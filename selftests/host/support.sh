@@ -15,7 +15,7 @@ print_table() {
 	while read -r name suite arch origin sets; do
 		case ,$sets, in
 		*,quick,*) tests="whole suite; also in \`make check\`" ;;
-		*,all,*) tests='main tests' ;;
+		*,all,*) tests='whole guest suite' ;;
 		*,flavour,*) tests='the verifier' ;;
 		*,refused,*) tests='that the build stops' ;;
 		*) tests='those that need this kernel' ;;

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The x86-64 programs that guest/process.sh inspects. Run from the top directory.
+# The programs that guest/process.sh inspects. Run from the top directory.
 
 HERE := selftests/process
 O := build/tools/process
+CC_32_BIT := $(CC) -m32
 COMPILE = mkdir -p $(O) && $(CC) -O1 -D_GNU_SOURCE -pthread -o $@
 
-all: $(addprefix $(O)/,target static 32-bit library.so upgraded.so text-relocations.so)
+all: $(addprefix $(O)/,target static 32-bit library.so upgraded.so text-relocations.so \
+	two-segments.so)
 
 $(O)/target: $(HERE)/target.c $(O)/library.so
 	$(COMPILE) $< -L$(O) -l:library.so -Wl,-rpath,'$$ORIGIN'
@@ -14,7 +16,7 @@ $(O)/static: $(HERE)/target.c $(HERE)/library.c
 	$(COMPILE) -static $^
 
 $(O)/32-bit: $(HERE)/32-bit.S
-	$(COMPILE) -m32 -static -nostdlib $<
+	mkdir -p $(O) && $(CC_32_BIT) -static -nostdlib -o $@ $<
 
 $(O)/library.so: $(HERE)/library.c
 	$(COMPILE) -shared -fPIC $<
@@ -23,6 +25,9 @@ $(O)/upgraded.so: $(HERE)/library.c
 	$(COMPILE) -shared -fPIC -DFACTOR=1001 $<
 
 $(O)/text-relocations.so: $(HERE)/library.c
-	$(COMPILE) -shared -fno-pic -mcmodel=large -Wl,-z,notext $<
+	$(COMPILE) -shared -fno-pic -mcmodel=large -fno-section-anchors -Wl,-z,notext $<
+
+$(O)/two-segments.so: $(HERE)/library.c
+	$(COMPILE) -shared -fPIC -Wl,-z,noseparate-code,-z,norelro $<
 
 .PHONY: all

@@ -19,7 +19,7 @@ int library_function(int number)
 /* A USDT probe: a NOP, and the note that names it. */
 asm(".text\n"
     "usdt_place: nop; ret\n"
-    ".pushsection .note.stapsdt, \"\", @note\n"
+    ".pushsection .note.stapsdt, \"\", %note\n"
     ".balign 4\n"
     ".long 8, 2f - 1f, 3\n"
     ".asciz \"stapsdt\"\n"

@@ -10,6 +10,15 @@
 
 #define PAGE 4096
 
+/* The hook is a jump with a trap's bytes in it. */
+#ifdef __aarch64__
+#define HOOK "\xa0\x00\x20\x14"
+#define TRAP "\xa0\x00\x20\xd4"
+#else
+#define HOOK "\xe9\x11\xcc\x33\x44"
+#define TRAP "\xcc"
+#endif
+
 int library_function(int number);
 
 static const char constant[] = "a constant";
@@ -24,11 +33,11 @@ static void *page_of(const void *address)
 	return (void *)((uintptr_t)address & -PAGE);
 }
 
-static void overwrite(const void *place, const char *bytes, int protection)
+static void overwrite(const void *place, const char *bytes, size_t size)
 {
-	mprotect(page_of(place), 2 * PAGE, protection | PROT_WRITE);
-	memcpy((void *)place, bytes, strlen(bytes));
-	mprotect(page_of(place), PAGE, protection);
+	mprotect(page_of(place), 2 * PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	memcpy((void *)place, bytes, size);
+	mprotect(page_of(place), PAGE, PROT_READ | PROT_EXEC);
 }
 
 static char *new_code(void)
@@ -62,12 +71,11 @@ int main(int argc, char **argv)
 
 	victim(argc);
 	if (!strcmp(action, "hook"))
-		overwrite(victim, "\xe9\x11\xcc\x33\x44",
-			  PROT_READ | PROT_EXEC);
+		overwrite(victim, HOOK, sizeof(HOOK) - 1);
 	if (!strcmp(action, "trap"))
-		overwrite(victim, "\xcc", PROT_READ | PROT_EXEC);
+		overwrite(victim, TRAP, sizeof(TRAP) - 1);
 	if (!strcmp(action, "rodata"))
-		overwrite(constant, "A", PROT_READ | PROT_EXEC);
+		overwrite(constant, "A", 1);
 	if (!strcmp(action, "swap"))
 		swap_page();
 	if (!strcmp(action, "jit"))

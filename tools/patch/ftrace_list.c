@@ -7,6 +7,7 @@ struct ftrace_list {
 	char *text; /* NULL: not to be had */
 	traced_list records;
 	struct name_index by_name;
+	const char *shared_callback; /* NULL until it is needed */
 	const char *last_callback;
 	const char *last_detail;
 };
@@ -226,16 +227,19 @@ static const char *livepatches_of(struct check *check,
 static const char *shared_callback(struct check *check,
 				   const struct traced *traced)
 {
-	const struct symbol *symbol;
+	struct ftrace_list *list = get_list(check);
+	const struct symbol *symbol = NULL;
 	u64 address;
 
 	if (traced->users > 1)
 		return "several tracers";
-	symbol = kernel_variable(check, "ftrace_trace_function", sizeof(u64),
-				 &address) ?
-			 symbol_at(check->verdict, address) :
-			 NULL;
-	return symbol ? symbol->name : "a tracer";
+	if (list->shared_callback)
+		return list->shared_callback;
+	if (kernel_variable(check, "ftrace_trace_function", sizeof(u64),
+			    &address))
+		symbol = symbol_at(check->verdict, address);
+	list->shared_callback = symbol ? symbol->name : "a tracer";
+	return list->shared_callback;
 }
 
 static const char *tracer_detail(struct check *check,

@@ -43,6 +43,7 @@ struct site {
 	u32 changed; /* bytes that differ from the disk, once tallied */
 	u8 mechanism;
 	u8 checked;
+	bool is_pointer; /* though it lies in code */
 };
 
 struct check;

@@ -110,6 +110,40 @@ static bool is_loaded(const struct survey *survey,
 	return false;
 }
 
+static bool has_variables_at(const struct survey *survey,
+			     const struct mapped_file *file, u64 bias)
+{
+	vec_for_each(part, &survey->layout->parts) {
+		const Elf64_Phdr *segment =
+			same_file(part->mapping, file->mapping) ?
+				segment_of(survey, file, part, bias) :
+				NULL;
+
+		if (segment && segment->p_flags & PF_W &&
+		    part->mapping->writable && !part->mapping->shared)
+			return true;
+	}
+	return false;
+}
+
+/* If all but its variables was swapped, they still tell where the file's code belongs. */
+static bool is_loaded_and_covered(const struct survey *survey,
+				  const struct mapped_file *file,
+				  const struct part *first, u64 bias)
+{
+	if (!segment_of(survey, file, first, bias))
+		return false;
+	vec_for_each(segment, &file->segments) {
+		const struct part *cover =
+			part_at(survey->layout, segment->p_vaddr + bias);
+
+		if (segment->p_flags & PF_X && cover && cover->code &&
+		    !cover->image)
+			return has_variables_at(survey, file, bias);
+	}
+	return false;
+}
+
 /*
  * Whatever lies at these addresses is held to the file, or a page of code could
  * be swapped for an edited copy that passes as a JIT's.
@@ -144,7 +178,8 @@ static bool claim_if_loaded(struct survey *survey,
 
 	vec_for_each(candidate, &file->segments) {
 		image.bias = bias_for(candidate, part);
-		if (!is_loaded(survey, file, part, image.bias))
+		if (!is_loaded(survey, file, part, image.bias) &&
+		    !is_loaded_and_covered(survey, file, part, image.bias))
 			continue;
 		added = add_image(survey, image);
 		vec_for_each(segment, &file->segments)
@@ -304,8 +339,7 @@ void layout_find(struct layout *layout, const struct process *process)
 		struct part *part = &layout->parts.items[i];
 
 		if (!part->image && !is_anonymous(part->mapping) &&
-		    (part->code ||
-		     !(part->mapping->shared || part->mapping->writable)))
+		    (part->code || !part->mapping->shared))
 			claim_by_file(&survey, part);
 	}
 	vec_for_each(part, &layout->parts)

@@ -4,6 +4,7 @@
 
 #include "image/kallsyms.h"
 #include "image/kernel_search.h"
+#include "patch/arm64/arm64.h"
 #include "patch/x86/x86.h"
 #include "process/process.h"
 #include "process/vdso.h"
@@ -133,41 +134,44 @@ static int load_x86_kernel(const struct kernel_file *file,
 	return 0;
 }
 
-static int replay_x86(const struct kernel_file *file, struct verdict *verdict,
-		      struct object *object)
+static int replay_x86(struct check *check, struct object *object)
 {
-	struct x86_model *model = xcalloc(1, sizeof(*model));
-	struct check check = { .verdict = verdict,
-			       .state = state_open(NULL),
-			       .arch = &x86_arch,
-			       .model = model,
-			       .file = file,
-			       .kernel = object_new(NULL) };
-	int result = load_x86_kernel(file, check.kernel);
+	struct x86_model *model = check->model = xcalloc(1, sizeof(*model));
 	struct utsname system;
+	int result;
 
+	check->arch = &x86_arch;
+	if (load_x86_kernel(check->file, check->kernel))
+		return -1;
+	model->long_nops = x86_has_long_nops(check);
 	/* The features' names are in that release's headers. */
 	uname(&system);
-	verdict->release = system.release;
-	if (!result) {
-		model->long_nops = x86_has_long_nops(&check);
-		result = x86_replay_alternatives(&check, object);
-	}
-	verdict->release = NULL;
-	object_free(check.kernel);
-	state_close(check.state);
-	free(model);
+	check->verdict->release = system.release;
+	result = x86_replay_alternatives(check, object);
+	check->verdict->release = NULL;
 	return result;
 }
 
+static int replay_arm64(struct check *check, struct object *object)
+{
+	check->model = xcalloc(1, sizeof(struct arm64_model));
+	check->arch = &arm64_arch;
+	return arm64_replay_alternatives(check, object);
+}
+
+/* With no state at hand, the sites of each CPU feature must agree among themselves. */
 int replay_vdso(const struct kernel_file *file, struct verdict *verdict,
 		struct object *object)
 {
-	if (file->machine == EM_X86_64)
-		return replay_x86(file, verdict, object);
-	vec_for_each(area, &object->areas)
-		if (memcmp(area->expected, area->live.bytes, area->size) != 0)
-			return fail(
-				"it differs from its original, and arm64's alternatives are not replayed in it");
-	return 0;
+	struct check check = { .verdict = verdict,
+			       .state = state_open(NULL),
+			       .file = file,
+			       .kernel = object_new(NULL) };
+	int result = file->machine == EM_X86_64 ? replay_x86(&check, object) :
+						  replay_arm64(&check, object);
+
+	object_free(check.kernel);
+	state_close(check.state);
+	free(check.model);
+	return result;
 }

@@ -110,14 +110,6 @@ static void print_side(FILE *out, const struct hunk *hunk, const u8 *side,
 	}
 }
 
-/* On arm64, the two words before a function can point to its tracer. */
-static bool is_pointer_in_code(const struct report *report,
-			       const struct site *site)
-{
-	return report->verdict->machine == EM_AARCH64 &&
-	       site->mechanism == MECH_FTRACE && site->size == sizeof(u64);
-}
-
 static struct hunk hunk_of(const struct report *report,
 			   const struct finding *finding)
 {
@@ -129,10 +121,9 @@ static struct hunk hunk_of(const struct report *report,
 			     area->disk.bytes,
 			     site->address - area->start,
 			     site->address - area->start + site->size,
-			     area->code && !is_pointer_in_code(report, site) };
+			     area->code && !site->is_pointer };
 
-	if (area->linked.bytes && site->mechanism != MECH_RELOCATION &&
-	    site->mechanism != MECH_PLT)
+	if (area->linked.bytes && !mechanisms[site->mechanism].by_linking)
 		hunk.before = area->linked.bytes;
 	if (!area->code && site->mechanism == MECH_UNEXPLAINED) {
 		/* Whole words show where a pointer went. */

@@ -10,7 +10,6 @@
 struct btf_file {
 	struct btf_header *header;
 	const char *types, *strings;
-	size_t size;
 	const struct btf_file *base;
 };
 
@@ -49,16 +48,17 @@ static bool read_btf(const char *name, struct btf_file *btf)
 	char *path = xasprintf("/sys/kernel/btf/%s", name);
 	FILE *file = fopen(path, "re");
 	struct stat status;
+	size_t size = 0;
 
 	free(path);
 	if (!file)
 		return false;
 	if (!fstat(fileno(file), &status)) {
 		btf->header = xcalloc(status.st_size + 1, 1);
-		btf->size = fread(btf->header, 1, status.st_size, file);
+		size = fread(btf->header, 1, status.st_size, file);
 	}
 	fclose(file);
-	return locate_tables(btf, btf->size);
+	return locate_tables(btf, size);
 }
 
 static const char *string_at(const struct btf_file *btf, u32 offset)
@@ -152,11 +152,8 @@ bool btf_find_function(const struct function *function,
 		read_btf("vmlinux", &kernel);
 	if (!kernel.header || !kernel.types)
 		return false;
-	if (!function->module) {
-		target->id =
-			btf_function_id(kernel.header, kernel.size, function);
-		return target->id;
-	}
+	if (!function->module)
+		return walk_to(&kernel, function, &target->id);
 	found = read_btf(function->module, &module) &&
 		walk_to(&kernel, NULL, &target->id) &&
 		walk_to(&module, function, &target->id) &&

@@ -14,7 +14,7 @@ struct btf_target {
 bool btf_find_function(const struct function *function,
 		       struct btf_target *target);
 
-/* In the kernel's own BTF, which a NUL must follow; 0 if it is not there. */
+/* The same search in any bytes, which a NUL must follow; 0 if it is not there. */
 u32 btf_function_id(void *bytes, size_t size, const struct function *function);
 
 #endif

@@ -22,7 +22,7 @@ add_users() {
 begin() {
 	trap clean_up EXIT
 	chmod 755 .
-	busybox chvt 1
+	[[ ! -e /dev/tty1 ]] || busybox chvt 1
 	insmod "$MODULE" "$@"
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * For the benchmark: prints the seconds that one kind of reading takes, on average.
- *   time-reads range FILE OFFSET SIZE READERS    each reader all of it, in 1 MiB reads
+ *   time-reads range FILE OFFSET SIZE READERS    each on its own CPU, all of it, in 1 MiB reads
  *   time-reads stream FILE OFFSET SIZE           once, as cat does, up to the file's end
  *   time-reads random FILE OFFSET SIZE           4 KiB, from anywhere in that range
  *   time-reads headers FILE                      open, every header, close
@@ -10,6 +10,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@
 #define CAT_CHUNK (128 << 10)
 #define SMALL 4096
 #define MAX_READERS 8
-#define PASSES 10
+#define PASSES 50
 #define SMALL_READS 500
 
 static const char *path;
@@ -62,13 +63,30 @@ static void *read_range(void *buffer)
 	return NULL;
 }
 
+/* Left to the scheduler, two new threads can share a CPU for much of a short run. */
+static pthread_t start_reader(u64 cpu)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
+	if (pthread_create(&thread, &attributes, read_range, buffers[cpu]))
+		errx(1, "cannot start a reader on CPU %d", (int)cpu);
+	pthread_attr_destroy(&attributes);
+	return thread;
+}
+
 static int read_in_parallel(u64 readers)
 {
 	pthread_t threads[MAX_READERS];
 
-	for (u64 i = 0; i < readers; i++)
-		if (pthread_create(&threads[i], NULL, read_range, buffers[i]))
-			errx(1, "no thread");
+	/* CPU 0 comes last: its reader could keep this thread from starting the others. */
+	for (u64 i = readers; i--;)
+		threads[i] = start_reader(i);
 	for (u64 i = 0; i < readers; i++)
 		pthread_join(threads[i], NULL);
 	return PASSES;

@@ -159,6 +159,7 @@ static void judge_ops(struct check *check, struct object *object,
 	u64 ops = hook->key;
 
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "idle ops" });
+	site->is_pointer = true;
 	if (tracing == TRACING_UNKNOWN) {
 		ops = ops_by_form(check, object, hook, site);
 	} else if (tracing == TRACING_ON) {
