@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat: its other scopes and probes, and what it says when it cannot count.
-# The CPU is emulated, so it has no PMU.
+# The CPU is emulated, and has no PMU.
 # run: all @all --cpu emulated
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
@@ -130,7 +130,8 @@ refused() {
 }
 
 test_bad_input_is_refused() {
-	local twice
+	local twice trap_handler=exc_int3
+	[[ $DEB_ARCH == amd64 ]] || trap_handler=el1h_64_sync_handler
 	twice=$(awk '$2 == "t" && $3 !~ /^__pfx/ && seen[$3]++ { print $3; exit }' /proc/kallsyms)
 	refused 'name a kernel function' -- touch ran
 	refused "no event is called 'cycle'" -e cycle vfs_read
@@ -141,7 +142,7 @@ test_bad_input_is_refused() {
 	refused 'more than 64 functions' f{1..65}
 	refused 'no function .a\\x1bb' $'a\eb' -- touch ran
 	refused 'several functions' "$twice" -- touch ran
-	refused 'cannot probe exc_int3' vfs_read exc_int3 -- touch ran
+	refused "cannot probe $trap_handler" vfs_read "$trap_handler" -- touch ran
 	refused 'probes themselves' __rcu_read_lock -- touch ran
 	refused 'cannot run /missing' vfs_read -- /missing
 	expect_status 2 setpriv --reuid 1000 vmlinux-stat vfs_read -- true

@@ -15,7 +15,7 @@ expect_found_at() {
 	ln -s "${2:-$VMLINUZ}" "$1"
 	expect_status 0 verify-vmlinux --verbose
 	rm "$1"
-	expect_match "using (/usr)?${1#/usr}$" stderr
+	expect_equal "${1#/usr}" "$(sed -nE 's,.* using (/usr)?,,p' stderr | head -n 1)" 'the image used'
 }
 
 test_module_not_loaded() {
@@ -26,7 +26,8 @@ test_module_not_loaded() {
 test_boot_of_debian_and_ubuntu() {
 	insmod "$MODULE"
 	cp "$MODULE" .
-	expect_status 0 verify-vmlinux --strict --verbose
+	expect_status 0 verify-vmlinux --verbose
+	expect_no_match '^unchecked: module' stdout
 	expect_match "using /boot/vmlinuz-" stderr
 	expect_match "using ./vmlinux_proc.ko" stderr
 }

@@ -110,7 +110,7 @@ class ModuleSymbols:
         beside = os.path.dirname(vmlinux)
         self.folders = [f"{root}/lib/modules/{release}"
                         for root in [*self.debug_roots, os.path.dirname(beside)] if root != "/"]
-        if os.path.exists(f"{beside}/modules.order"):
+        if os.path.basename(beside) == release or os.path.exists(f"{beside}/modules.order"):
             self.folders.append(beside)
         self.folders.append(f"/lib/modules/{release}")
         self.files: dict[str, list[str]] | None = None
