@@ -50,7 +50,7 @@ test_debug_vmlinux_shows_live_code_lines_and_data() {
 	export -f jiffies_now
 	SHELL=/bin/bash plain_gdb -ex 'shell rmmod dummy && modprobe loop' -ex 'x/12xb kmem_cache_free' \
 		-ex 'disassemble /s kmem_cache_free' -ex 'info line kmem_cache_free' \
-		-ex 'shell jiffies_now >before' -ex 'print jiffies' -ex 'shell jiffies_now >after' \
+		-ex 'shell jiffies_now >before' -ex 'print jiffies_64' -ex 'shell jiffies_now >after' \
 		"$DEBUG_VMLINUX" /proc/vmlinux
 	# On arm64, gcc's DWARF starts a function after ftrace's two words.
 	skip=$([[ $DEB_ARCH == arm64 ]] && echo 8 || echo 0)
