@@ -23,20 +23,6 @@ run_example() {
 	expect_status 0 bash -e -o pipefail script
 }
 
-test_loading_at_boot() {
-	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
-	depmod "$(uname -r)" "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
-	mkdir -p /etc/modules-load.d /etc/modprobe.d
-	echo 'profilers:*:1500:' >>/etc/group
-	run_example install.md modules-load.d
-	xargs modprobe </etc/modules-load.d/vmlinux_proc.conf
-	expect_equal 1500 "$(</sys/module/vmlinux_proc/parameters/gid)"
-	rmmod vmlinux_proc
-	example security.md 'options vmlinux_proc' >/etc/modprobe.d/vmlinux_proc.conf
-	modprobe vmlinux_proc
-	expect_equal 'root 1500' "$(cat /sys/module/vmlinux_proc/parameters/{access,gid} | xargs)"
-}
-
 test_perf() {
 	insmod "$TEST_MODULES/vp_spin.ko"
 	while :; do cat "$SPIN"; done &
@@ -77,6 +63,21 @@ test_gdb_and_drgn() {
 test_stat() {
 	run_example stat.md stat-load
 	expect_match 'page-faults +3000 +3\.00' stdout
+}
+
+# Last, since depmod then knows this module alone.
+test_loading_at_boot() {
+	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
+	depmod "$(uname -r)" "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
+	mkdir -p /etc/modules-load.d /etc/modprobe.d
+	echo 'profilers:*:1500:' >>/etc/group
+	run_example install.md modules-load.d
+	xargs modprobe </etc/modules-load.d/vmlinux_proc.conf
+	expect_equal 1500 "$(</sys/module/vmlinux_proc/parameters/gid)"
+	rmmod vmlinux_proc
+	example security.md 'options vmlinux_proc' >/etc/modprobe.d/vmlinux_proc.conf
+	modprobe vmlinux_proc
+	expect_equal 'root 1500' "$(cat /sys/module/vmlinux_proc/parameters/{access,gid} | xargs)"
 }
 
 run_tests

@@ -143,7 +143,9 @@ test_bad_input_is_refused() {
 	refused 'no function .a\\x1bb' $'a\eb' -- touch ran
 	refused 'several functions' "$twice" -- touch ran
 	refused "cannot probe $trap_handler" vfs_read "$trap_handler" -- touch ran
-	refused 'probes themselves' __rcu_read_lock -- touch ran
+	refused 'probes themselves' migrate_disable -- touch ran
+	# A kernel without preemption has this one inline.
+	! grep -qw __rcu_read_lock /proc/kallsyms || refused 'probes themselves' __rcu_read_lock -- touch ran
 	refused 'cannot run /missing' vfs_read -- /missing
 	expect_status 2 setpriv --reuid 1000 vmlinux-stat vfs_read -- true
 	expect_match 'as root' stderr

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Installs from the packages and from git, changes kernel, and removes it again.
+# Installs from the packages, with make and with DKMS, changes kernel, and removes it again.
 # The guests' steps are in guest/new-user/steps.
 # run: all 6.1
 # shellcheck source=../ktap.sh
@@ -32,25 +32,42 @@ in_two_guests() {
 	quietly "${boot[@]}" --kernel "$SECOND" -- /out/steps "$2"
 }
 
+fetch_dkms() (
+	cd out
+	use_suite bookworm amd64
+	apt-get -qq download dkms
+)
+
 test_debian_packages() {
 	mkdir out
 	quietly make -C "$TOP" deb DEBDIR="$PWD/deb"
 	expect_status 0 lintian --fail-on error,warning deb/*.changes
 	cp deb/vmlinux-proc-{dkms,tools}_*.deb out
-	(cd out && use_suite bookworm amd64 && apt-get -qq download dkms)
+	fetch_dkms
 	in_two_guests install_packages purge_packages
 }
 
 # The repository is made anew, so that work not yet committed is tested too.
-test_git_clone() {
-	mkdir out
+bundle_project() {
 	git init -q project
 	(cd "$TOP" && git ls-files -coz --exclude-standard | tar -c --null --ignore-failed-read -T -) |
 		tar -x -C project
 	git -C project add .
 	git -C project -c user.name=test -c user.email=test@localhost commit -qm test
 	git -C project bundle create -q ../out/project.bundle HEAD
+}
+
+test_git_clone() {
+	mkdir out
+	bundle_project
 	in_two_guests install_from_git uninstall_from_git
+}
+
+test_dkms_from_a_clone() {
+	mkdir out
+	bundle_project
+	fetch_dkms
+	in_two_guests install_with_dkms remove_with_dkms
 }
 
 run_tests
