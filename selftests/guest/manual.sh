@@ -67,6 +67,7 @@ test_stat() {
 
 # Last, since depmod then knows this module alone.
 test_loading_at_boot() {
+	rmmod vmlinux_proc
 	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
 	depmod "$(uname -r)" "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"
 	mkdir -p /etc/modules-load.d /etc/modprobe.d
@@ -80,4 +81,5 @@ test_loading_at_boot() {
 	expect_equal 'root 1500' "$(cat /sys/module/vmlinux_proc/parameters/{access,gid} | xargs)"
 }
 
+insmod "$MODULE"
 run_tests
