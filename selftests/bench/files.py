@@ -3,9 +3,13 @@ import glob
 import re
 import subprocess
 
-from measure import compare, segments, timed
+from measure import SHORT_WORK_ROUNDS, compare, segments, timed
 
 LIVE = "/proc/vmlinux"
+
+
+def compare_short(work, ours, peer, limit):
+    compare("guest", work, ours, peer, limit, SHORT_WORK_ROUNDS)
 
 
 def reads(*arguments):
@@ -16,6 +20,12 @@ def section(name):
     listing = subprocess.check_output(["readelf", "-SW", LIVE], text=True)
     fields = re.search(rf" {re.escape(name)} +\w+ +(\w+) (\w+) (\w+)", listing).groups()
     return [int(field, 16) for field in fields]
+
+
+def print_profile(*arguments):
+    subprocess.run(["perf", "record", "-qe", "cpu-clock", "time-reads", *map(str, arguments)],
+                   check=True, stdout=subprocess.DEVNULL)
+    subprocess.check_call(["perf", "report", "-q", "--stdio", "--sort=sym", "--percent-limit=0.3"])
 
 
 def headers_with(count):
@@ -39,17 +49,18 @@ _, symtab, symtab_size = section(".symtab")
 _, strtab, strtab_size = section(".strtab")
 objdump = "objdump", "--disassemble=kmem_cache_free"
 
-compare("guest", "All kernel text / kcore", reads("range", LIVE, offset, size, 1),
-        reads("range", "/proc/kcore", in_kcore, size, 1), 1 / 1.4)
-compare("guest", "Symbol and string tables / kallsyms",
-        reads("stream", LIVE, symtab, strtab + strtab_size - symtab),
-        reads("stream", "/proc/kallsyms", 0, 1 << 40), 1 / 4)
-compare("guest", "objdump of one function / on tmpfs", timed(*objdump, LIVE),
-        timed(*objdump, "copy"), 1.25)
+compare_short("All kernel text / kcore", reads("range", LIVE, offset, size, 1),
+              reads("range", "/proc/kcore", in_kcore, size, 1), 1 / 1.4)
+compare_short("Symbol and string tables / kallsyms",
+              reads("stream", LIVE, symtab, strtab + strtab_size - symtab),
+              reads("stream", "/proc/kallsyms", 0, 1 << 40), 1 / 4)
+compare_short("objdump of one function / on tmpfs", timed(*objdump, LIVE),
+              timed(*objdump, "copy"), 1.25)
 for name, start, length in ("symbol", symtab, symtab_size), ("string", strtab, strtab_size):
-    compare("guest", f"4 KiB anywhere in the {name} table / at its start",
-            reads("random", LIVE, start, length), reads("random", LIVE, start, 4096), 2)
+    compare_short(f"4 KiB anywhere in the {name} table / at its start",
+                  reads("random", LIVE, start, length), reads("random", LIVE, start, 4096), 2)
 for work, path in ("Two readers", LIVE), ("Floor: two readers on tmpfs", "copy"):
-    one_reader, two_readers = (reads("range", path, offset, size, count) for count in (1, 2))
-    compare("guest", f"{work}, for each copy / one", lambda: two_readers() / 2, one_reader, 1 / 1.8)
+    compare_short(f"{work}, for each copy / one", reads("range", path, offset, size, 2),
+                  reads("range", path, offset, size, 1), 1 / 1.8)
+print_profile("range", LIVE, offset, size, 2)
 compare("guest", "Open and headers, 200 modules / 20", headers_with(200), headers_with(20), 10)

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 ROUNDS = int(os.environ.get("ROUNDS", 7))
+SHORT_WORK_ROUNDS = 5 * ROUNDS
 
 
 def run(*command, stdin=os.devnull):
@@ -35,11 +36,15 @@ def report(where, work, figures, ratio, limit):
         print(json.dumps(dict(where=where, work=work, ratio=ratio, limit=limit)), file=results)
 
 
-def compare(where, work, ours, peer, limit):
-    """The first round only warms the caches. The spread is half the interquartile range."""
-    mine, theirs = zip(*[(ours(), peer()) for _ in range(1 + ROUNDS)][1:])
+def compare(where, work, ours, peer, limit, rounds=ROUNDS):
+    """The first round only warms the caches. The spread is half the interquartile range.
+
+    A shared machine changes speed from second to second, so each round has its own ratio.
+    """
+    pairs = [(ours(), peer()) for _ in range(1 + rounds)][1:]
+    mine, theirs = zip(*pairs)
     report(where, work, f"{describe(mine)} against {describe(theirs)}",
-           statistics.median(mine) / statistics.median(theirs), limit)
+           statistics.median(one / other for one, other in pairs), limit)
 
 
 def segments(path):

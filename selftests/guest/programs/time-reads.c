@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * For the benchmark: prints the seconds that one kind of reading takes, on average.
- *   time-reads range FILE OFFSET SIZE READERS    each on its own CPU, all of it, in 1 MiB reads
+ *   time-reads range FILE OFFSET SIZE READERS    all of it, in 1 MiB reads; a CPU for each reader
  *   time-reads stream FILE OFFSET SIZE           once, as cat does, up to the file's end
  *   time-reads random FILE OFFSET SIZE           4 KiB, from anywhere in that range
  *   time-reads headers FILE                      open, every header, close
@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@
 #define CAT_CHUNK (128 << 10)
 #define SMALL 4096
 #define MAX_READERS 8
-#define PASSES 50
+#define PASSES 60
 #define SMALL_READS 500
 
 static const char *path;
@@ -51,11 +52,13 @@ static void read_at(int fd, void *buffer, u64 count, u64 at)
 		err(1, "reading %s", path);
 }
 
+/* The readers share the passes out, so that none idles while a slower CPU ends. */
 static void *read_range(void *buffer)
 {
+	static atomic_int passes_begun;
 	int fd = open_file();
 
-	for (int pass = 0; pass < PASSES; pass++)
+	while (passes_begun++ < PASSES)
 		for (u64 done = 0; done < size; done += CHUNK)
 			read_at(fd, buffer, min_u64(CHUNK, size - done),
 				offset + done);
