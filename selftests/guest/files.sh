@@ -78,7 +78,7 @@ test_every_symbol_equals_kallsyms() {
 test_symbols_have_bindings_types_and_sizes() {
 	nm -S /proc/vmlinux >symbols
 	expect_match ' T kmem_cache_free$' symbols
-	expect_match ' t __slab_free$' symbols
+	expect_match ' t __slab_free($|\.constprop)' symbols
 	expect_match ' R linux_banner$' symbols
 	size=$(nm -S "$TEST_MODULES/vp_sample.ko" | awk '$4 == "vp_sample_work" { print $2 }')
 	expect_match " $size t vp_sample_work$" symbols
