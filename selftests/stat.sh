@@ -11,6 +11,12 @@ GETRESUID=${SYS}_getresuid
 SEMOP=${SYS}_semop
 export BEST_PROBE=fentry
 ! grep -qw fprobe_return /proc/kallsyms || BEST_PROBE=fprobe
+# There, ftrace cannot call a BPF trampoline.
+[[ $KERNEL != 6.1-arm64 ]] || BEST_PROBE=kprobe
+
+needs_more_than_kprobes() {
+	[[ $BEST_PROBE != kprobe ]] || skip 'only kprobes'
+}
 
 # count STATUS ARGUMENT...: leaves the report in ./report.
 count() {

@@ -86,7 +86,7 @@ test_a_modules_file_gives_types_lines_and_variables() {
 	debug "${look[@]}"
 	expect_match 'not using .*bad.*build ID' out
 	expect_match '"vp_sample: writable bytes"' out
-	expect_match "vp_sample.c\" $(first_line_of vp_sample_work)" out
+	expect_match "^Line [0-9]+ of .* $(first_line_of vp_sample_work)" out
 	AS=("${READER[@]}")
 	debug "${look[@]}"
 	expect_match "= $(address_of vp_sample_variable)$" out

@@ -8,11 +8,11 @@
 # shellcheck source=lib/footprint.sh
 . "$(dirname "$0")/lib/footprint.sh"
 
-# 77 bytes take a slab object of 96.
+# 100 bytes take a slab object of 128.
 test_the_count_sees_a_known_leak() {
 	start_counting
 	counted insmod "$TEST_MODULES/vp_churn_a.ko" leak=20
-	expect_equal $((20 * 96)) "$(bytes_held vp_churn_a)"
+	expect_equal $((20 * 128)) "$(bytes_held vp_churn_a)"
 }
 
 test_at_most_128_kib_with_100_modules() {

@@ -103,7 +103,7 @@ expect_top() {
 	top=$!
 	wait_until grep -qsE "\\[kernel\\] +\\[k\\] $1" screen
 	printf 's%s\n' "$1" >&3
-	(wait_until grep -qE '^ +[1-9][0-9.]+ +: +ffff' screen) || true
+	(wait_until grep -qE '^ +[1-9][0-9.]+ +: +ffff' screen) || tail -n 20 screen
 	kill -KILL "$top" "$load"
 	rm keys
 	expect_live_samples screen "$2"

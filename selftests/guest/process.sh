@@ -46,7 +46,8 @@ run_as_nobody() {
 test_untouched_programs_are_clean() {
 	start bash -c 'echo ready; sleep 1000; :'
 	expect_process 0 --strict
-	expect_match '^vdso \S+ alternative form ' sites
+	# That kernel patches its vDSO only for FEAT_ECV, which this QEMU lacks.
+	[[ $KERNEL == 6.1-arm64 ]] || expect_match '^vdso \S+ alternative form ' sites
 	expect_no_match '^(bash|lib)' sites
 	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
 	start "$BUILT/static"

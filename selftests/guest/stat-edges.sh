@@ -3,6 +3,7 @@
 # vmlinux-stat: its other scopes and probes, and what it says when it cannot count.
 # The CPU is emulated, and has no PMU.
 # run: all @all --cpu emulated
+# skip: 6.1-arm64 a_function_that_the_probes_call_is_flagged
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
 
@@ -74,7 +75,9 @@ test_all_counts_everyone_until_a_signal() {
 }
 
 test_the_scheduler_and_interrupts_pair_up() {
-	count 0 -a schedule_idle hrtimer_interrupt -- sleep 0.5
+	vmlinux-stat --json -o report -a schedule_idle hrtimer_interrupt -- sleep 0.5 || (($? == 1))
+	# A CPU that is idle at the end has an unfinished call, which spoils only a kprobe's count.
+	expect_json '.complete or (.functions[0] | .probe == "kprobe" and .unfinished > 0)'
 	expect_json 'all(.functions[]; .calls > 0 and .missed_returns == 0 and .recursive_calls == 0)'
 	expect_json '[.functions[].events["context-switches"].total > 0] == [true, false]'
 }
@@ -101,6 +104,7 @@ test_lost_samples_are_reported_and_spoil_no_figure() {
 }
 
 test_a_function_that_the_probes_call_is_flagged() {
+	needs_more_than_kprobes
 	count 1 __task_pid_nr_ns -- sh -c :
 	expect_function '.skipped_probes > 0'
 }

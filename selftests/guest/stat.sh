@@ -3,6 +3,7 @@
 # vmlinux-stat against known counts.
 # run: quick 6.1
 # run: all @all
+# skip: 6.1-arm64 100_sleepers_get_their_own_counts
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
 
@@ -25,6 +26,7 @@ test_follows_threads_and_children_and_no_stranger() {
 }
 
 test_100_sleepers_get_their_own_counts() {
+	needs_more_than_kprobes
 	count 0 $SEMOP -- stat-load sleepers 100
 	expect_function '.calls == 100 and .missed_returns == 0 and .wall_ns.min >= 2e8'
 	expect_function '.events["page-faults"].total == 100'

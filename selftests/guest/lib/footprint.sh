@@ -10,6 +10,8 @@ start_counting() {
 	mkdir $KMEM
 	echo 0 >$KMEM/tracing_on
 	echo 1 >$KMEM/options/sym-offset
+	# Early in a boot, every hashed pointer prints alike.
+	echo 0 >$KMEM/options/hash-ptr
 	echo 16384 >$KMEM/buffer_size_kb
 	for event in kmalloc kmem_cache_alloc mm_page_alloc; do
 		echo stacktrace >$KMEM/events/kmem/$event/trigger

@@ -20,7 +20,7 @@ static void *lost __used;
 static int __init vp_churn_init(void)
 {
 	while (leak--)
-		WRITE_ONCE(lost, kzalloc(77, GFP_KERNEL));
+		WRITE_ONCE(lost, kzalloc(100, GFP_KERNEL));
 	return 0;
 }
 module_init(vp_churn_init);
