@@ -113,7 +113,8 @@ test_dwarf_names_pointers_and_follows_them() {
 test_patches_lists_a_functions_sites() {
 	debug 'vmlinux-patches kmem_cache_free' vmlinux-patches 'vmlinux-patches "; touch ran"'
 	cat out
-	expect_match 'kmem_cache_free.*ftrace|ftrace.*kmem_cache_free' out
+	# In Clang's vmlinux, the ftrace site is a NOP already.
+	expect_match '^@@ kmem_cache_free\S* @@ (ftrace|alternative):' out
 	expect_match '^Usage: vmlinux-patches' out
 	[[ ! -e ran ]] || fail "a name ran as a command"
 }
