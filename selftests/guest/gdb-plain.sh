@@ -15,7 +15,7 @@ plain_gdb() {
 live_bytes() {
 	local start
 	start=$((0x$(awk -v name="$1" '$3 == name { print $1; exit }' /proc/kallsyms) + ${2:-0}))
-	objdump -s --start-address="$(printf %#x $start)" --stop-address="$(printf %#x $((start + 12)))" \
+	objdump -s --start-address="$(printf %#x "$start")" --stop-address="$(printf %#x $((start + 12)))" \
 		/proc/vmlinux | awk '/^ ffff/ { print $2 $3 $4 }' | sed 's/../& /g' | xargs
 }
 

@@ -26,7 +26,7 @@ test_only_the_serial_console_is_a_seat() {
 	begin
 	log_in alice "$CONSOLE"
 	for mode in seat session; do
-		echo $mode >"$PARAMETERS/access"
+		echo "$mode" >"$PARAMETERS/access"
 		expect read inside "$CONSOLE"
 		expect EACCES as bob
 	done

@@ -35,8 +35,8 @@ test_the_release_stores_a_copy_and_a_snapshot() {
 test_they_get_the_same_verdict_today() {
 	local file counts='[(.summary.mechanisms | map_values(.sites)), (.unchecked | length)]'
 	for file in copy snapshot; do
-		verdict "$OLD" $file >then.json
-		verdict "$TOP" $file >now.json
+		verdict "$OLD" "$file" >then.json
+		verdict "$TOP" "$file" >now.json
 		expect_equal "$(jq -c "$counts" then.json)" "$(jq -c "$counts" now.json)" "$file"
 		expect_equal '' "$(LC_ALL=C comm -23 <(json_keys then.json) <(json_keys now.json))" 'keys that are gone'
 	done
