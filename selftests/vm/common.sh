@@ -64,3 +64,9 @@ lock() {
 	exec {LOCK}>"$1.lock"
 	flock "$LOCK"
 }
+
+# make_tools ARGUMENT...: two makes at once would write the same archive.
+make_tools() (
+	lock "$TOP/build/build"
+	make -s -j"$(nproc)" -C "$TOP" -f tools/Makefile "$@"
+)
