@@ -23,7 +23,7 @@ fuzz() {
 }
 
 test_seeds_are_made() {
-	make -s -j"$(nproc)" -C "$TOP" -f tools/Makefile SANITIZE=1 fuzzers
+	make_tools SANITIZE=1 fuzzers
 	mkdir -p "$KEPT/seeds"
 	strip -g -o module.ko "$TOP/build/$KERNEL/test-modules/vp_sample.ko"
 	python3 "$TOP/selftests/fuzz/seeds.py" "$SAMPLE" module.ko "$KEPT/seeds"
