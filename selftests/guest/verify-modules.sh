@@ -9,6 +9,8 @@
 
 # These do not merely load: they run self-tests, or start a watchdog.
 BUSY='^(test_|tcrypt|.*torture|.*kunit|softdog|.*_wdt)'
+# On arm64, its own exit function writes to read-only memory, and the kernel dies.
+CANNOT_LEAVE=aegis128
 
 test_all_modules_are_explained() {
 	load_module
@@ -25,7 +27,8 @@ test_all_modules_are_explained() {
 test_modules_that_have_left_leave_nothing_unexplained() {
 	local before
 	before=$(wc -l </proc/modules)
-	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules | xargs rmmod 2>/dev/null || true
+	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules | grep -vx $CANNOT_LEAVE |
+		xargs rmmod 2>/dev/null || true
 	echo "$(wc -l </proc/modules) of $before modules are left"
 	(($(wc -l </proc/modules) < before / 2))
 	expect_clean
