@@ -24,6 +24,8 @@
 # run: all clang --append "vp_expect=cfi:kCFI"
 # run: all clang --append "cfi=fineibt vp_expect=cfi:FineIBT"
 # run: all clang --append "cfi=off vp_expect=cfi:off"
+# run: all kasan --append "vp_expect=alternative:."
+# run: all no-vt --append "vp_expect=alternative:."
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
