@@ -27,7 +27,7 @@ test_all_modules_are_explained() {
 test_modules_that_have_left_leave_nothing_unexplained() {
 	local before
 	before=$(wc -l </proc/modules)
-	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules | grep -vx $CANNOT_LEAVE |
+	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules | grep -vx "$CANNOT_LEAVE" |
 		xargs rmmod 2>/dev/null || true
 	echo "$(wc -l </proc/modules) of $before modules are left"
 	(($(wc -l </proc/modules) < before / 2))
