@@ -13,7 +13,6 @@
 . "$(dirname "$0")/../verify.sh"
 
 SCHED=/sys/kernel/debug/sched
-ARM64=$([[ $DEB_ARCH == arm64 ]] && echo 1 || echo 0)
 
 # Clang's build turns ftrace's calls into NOPs before it boots. arm64 readies an
 # instruction, and where it has call ops, a pointer too.
@@ -27,14 +26,21 @@ changes_for_each_function() {
 	fi
 }
 
+# This callback of arm64 keeps no state. Before Linux 6.7, only the hypervisor's code has it.
+stateless_callbacks() {
+	[[ $DEB_ARCH != arm64 ]] || ! printf '%s\n' 6.7 "$(uname -r)" | sort -CV ||
+		echo '"kvm_compute_final_ctr_el0"'
+}
+
 test_fresh_boot() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	expect_clean
 	expect_jq $(($(wc -l <"$TRACING/available_filter_functions") * $(changes_for_each_function))) \
 		'.summary.mechanisms.ftrace.sites // 0'
-	# One of arm64's callbacks keeps no state.
-	expect_jq "[0,0,$ARM64]" '[.summary.mechanisms | .ftrace, ."jump-label", .alternative | .by_form // 0]'
+	expect_jq '[0,0]' '[.summary.mechanisms | .ftrace, ."jump-label" | .by_form // 0]'
+	expect_clean --diff --only alternative
+	expect_jq "[$(stateless_callbacks)]" '[.sites[] | select(.checked != "state") | .detail]'
 	AS=as_user expect_clean
 }
 
