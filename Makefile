@@ -57,7 +57,7 @@ Trying it in QEMU (KERNEL= names one of selftests/vm/kernels.list)
 Testing (docs/testing.md)
   make check-unit     the tests that need no kernel
   make check          the quick tests
-  make check-all      all tests on all kernels; it resumes on the same commit
+  make check-all      all tests on all kernels; it resumes where it stopped
   make check-kernel   the guest tests on your kernel in FROM=; TESTS= picks some
   make lint           the linters and type checks
   make fuzz           each fuzzer, for FUZZ_SECONDS=

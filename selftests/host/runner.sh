@@ -42,7 +42,7 @@ test_only_the_failure_is_repeated() {
 	echo false >b.sh
 	expect_run 1 'a b' all
 	expect_run 1 b all
-	expect_match '^pass a: 1 cases, earlier on this commit' stdout
+	expect_match "^pass a: 1 cases, earlier, at $(git -C tree rev-parse --short=7 HEAD)" stdout
 	expect_match '^1 passed, 1 failed' stdout
 	: >b.sh
 	expect_run 0 b all
@@ -68,6 +68,7 @@ test_a_later_failure_cancels_a_pass() {
 test_a_changed_tree_is_never_resumed() {
 	make_tree
 	expect_run 0 'a b' all
+	echo >>tree/tools/Makefile
 	commit
 	expect_run 0 'a b' all
 	touch tree/new
@@ -75,6 +76,31 @@ test_a_changed_tree_is_never_resumed() {
 	expect_run 0 'a b' all
 	rm tree/new
 	expect_run 0 'a b' all
+}
+
+test_a_mended_test_or_a_page_repeats_only_what_names_it() {
+	make_tree
+	expect_run 0 'a b' all
+	echo '# page.md' >>tree/selftests/host/b.sh
+	commit
+	expect_run 0 b all
+	echo >tree/other.md
+	commit
+	expect_run 0 '' all
+	echo >tree/page.md
+	commit
+	expect_run 0 b all
+	echo >>tree/selftests/host/b.sh
+	echo >tree/selftests/helper.sh
+	commit
+	expect_run 0 'a b' all
+}
+
+test_a_pass_at_a_commit_that_is_gone_does_not_count() {
+	make_tree
+	expect_run 0 'a b' all
+	sed -i 's/[0-9a-f]\{8\}$/00000000/' tree/build/results/*_a.sh*
+	expect_run 0 a all
 }
 
 test_an_edit_during_the_run_spoils_it() {
