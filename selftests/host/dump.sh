@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# QEMU's dumps of a patched guest, checked on the build machine.
+# QEMU's dumps of a patched guest, checked on the build machine. The kernel must have BTF.
 # run: quick 6.12
 # run: all 6.1 --append pti=on
 # run: all 6.12 --cpu max --append pti=on
 # run: all 7.x
-# run: all @arm64
+# run: all 6.12-arm64
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../dump/host.sh
