@@ -228,6 +228,17 @@ static void without_state_a_constants_sites_must_agree(void)
 	EXPECT_REFUSED(SITE, "0d");
 }
 
+static void a_tie_explains_neither_site_of_a_constant(void)
+{
+	start_6_12();
+	on_disk(SITE, "0c 0c");
+	add_sites("__start_runtime_shift_bits", "__stop_runtime_shift_bits",
+		  SITE, SITE + 1);
+	EXPECT_EXPLAINED(SITE, "0e 0e", MECH_RUNTIME_CONST, BY_FORM);
+	EXPECT_REFUSED(SITE, "0d");
+	EXPECT_REFUSED(SITE, "0f");
+}
+
 static void another_kind_of_constant_stops_the_check(void)
 {
 	start_6_12();
@@ -343,6 +354,7 @@ int main(void)
 		TEST_CASE(constants_take_their_variables_values),
 		TEST_CASE(a_constant_is_found_among_namesakes),
 		TEST_CASE(without_state_a_constants_sites_must_agree),
+		TEST_CASE(a_tie_explains_neither_site_of_a_constant),
 		TEST_CASE(another_kind_of_constant_stops_the_check),
 		TEST_CASE(locks_are_dropped_on_one_cpu),
 		TEST_CASE(a_variable_with_a_namesake_is_not_believed),

@@ -12,20 +12,29 @@
 
 #define START_PREFIX "__start_"
 
-static u64 elect_value(const struct object *object,
-		       const struct site_table *table,
-		       const struct runtime_const_kind *kind)
+/* Finds the sites' commonest value, and returns whether more than half of them hold it. */
+static bool elect_value(const struct object *object,
+			const struct site_table *table,
+			const struct runtime_const_kind *kind, u64 *value)
 {
 	ballot_box box = {};
+	u64 voters = 0;
+	bool is_majority;
 
 	for (size_t i = 0; i < table->count; i++) {
 		const u8 *live =
 			object_live(object, site_at(table, i), kind->site_size);
 
-		if (live)
-			vote(&box, 0, kind->get(live, kind->site_size), 1);
+		if (!live)
+			continue;
+		vote(&box, 0, kind->get(live, kind->site_size), 1);
+		voters++;
 	}
-	return elect(&box, 0);
+	count_votes(&box);
+	is_majority = vote_result(&box, 0, value) &&
+		      box.items[0].weight > voters / 2;
+	vec_free(&box);
+	return is_majority;
 }
 
 /*
@@ -56,10 +65,14 @@ static void replay_table(struct check *check, struct object *object,
 {
 	struct cause cause = { MECH_RUNTIME_CONST, BY_STATE, variable };
 	u8 bytes[RUNTIME_CONST_MAX_SITE];
-	u64 value = elect_value(object, table, kind);
+	u64 value = 0;
+	bool is_majority = elect_value(object, table, kind, &value);
 
 	if (!read_variable(check, variable, kind->variable_size, &value))
 		cause.checked = BY_FORM;
+	/* The winner of a tie may be the site that was changed. */
+	if (cause.checked == BY_FORM && !is_majority)
+		return;
 	for (size_t i = 0; i < table->count; i++) {
 		u64 site = site_at(table, i);
 		const u8 *old = object_bytes(object, site, kind->site_size);
