@@ -402,6 +402,27 @@ static void a_paravirtualised_guest_makes_hypercalls_by_syscall(void)
 	EXPECT_REFUSED(IRET_STUB, "0f 0b cc*30");
 }
 
+static void only_a_paravirtualised_guest_returns_through_xen(void)
+{
+	u64 domain_type;
+
+	start_6_12();
+	add_symbol("early_xen_iret_patch", SITE);
+	add_symbol("xen_iret", FUNCTION);
+	domain_type = add_variable("xen_domain_type", 2);
+	on_disk(SITE, "e9 00000000");
+	EXPECT_CLEAN();
+	EXPECT_REFUSED(SITE, "e9 000000fb");
+	in_memory(domain_type, "01");
+	EXPECT_EXPLAINED(SITE, "e9 000000fb", MECH_PARAVIRT, BY_STATE);
+	EXPECT_REFUSED(SITE, "e9 00000000");
+	made.has_state = false;
+	EXPECT_EXPLAINED(SITE, "e9 000000fb", MECH_PARAVIRT, BY_FORM);
+	EXPECT_REFUSED(SITE, "e9 000001fb");
+	in_memory(SITE, "e9 00000000");
+	EXPECT_CLEAN();
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -442,6 +463,7 @@ int main(void)
 		TEST_CASE(xen_fills_the_hypercall_page_on_intel),
 		TEST_CASE(an_older_xen_on_amd_leaves_the_rest_of_the_page),
 		TEST_CASE(a_paravirtualised_guest_makes_hypercalls_by_syscall),
+		TEST_CASE(only_a_paravirtualised_guest_returns_through_xen),
 	};
 
 	return RUN_CASES(cases);

@@ -43,6 +43,7 @@ static int start(struct check *check)
  */
 static replay_step *const steps[] = {
 	x86_replay_hypercall_page,
+	x86_replay_xen_iret,
 	x86_replay_constants,
 	x86_replay_cfi,
 	x86_replay_retpolines,

@@ -57,12 +57,13 @@ static inline struct x86_model *model_of(const struct check *check)
 	return check->model;
 }
 
-replay_step x86_replay_hypercall_page, x86_replay_constants, x86_replay_cfi,
-	x86_replay_retpolines, x86_start_call_depth, x86_replay_paravirt,
-	x86_replay_returns, x86_replay_early_call_depth,
-	x86_replay_alternatives, x86_replay_late_call_depth, x86_replay_endbr,
-	x86_replay_cfi_seals, x86_replay_smp_locks, x86_replay_ftrace,
-	x86_replay_jump_labels, x86_replay_static_calls;
+replay_step x86_replay_hypercall_page, x86_replay_xen_iret,
+	x86_replay_constants, x86_replay_cfi, x86_replay_retpolines,
+	x86_start_call_depth, x86_replay_paravirt, x86_replay_returns,
+	x86_replay_early_call_depth, x86_replay_alternatives,
+	x86_replay_late_call_depth, x86_replay_endbr, x86_replay_cfi_seals,
+	x86_replay_smp_locks, x86_replay_ftrace, x86_replay_jump_labels,
+	x86_replay_static_calls;
 
 leftover_explainer x86_explain_kprobe, x86_explain_pad, x86_explain_cut_literal;
 

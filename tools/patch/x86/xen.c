@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Replays init_hypercall_page() of the Xen hypervisor. A guest kernel from before
- * December 2024 has a page in its text that Xen fills with a stub for each hypercall.
+ * Replays what changes only under Xen. A kernel from before December 2024 has a page in
+ * its text that the hypervisor's init_hypercall_page() fills with a stub for each
+ * hypercall. In a paravirtualised guest, xen_start_kernel() also rewrites one jump.
  */
+#include "patch/x86/insn.h"
 #include "patch/x86/x86.h"
 
+/* Of enum xen_domain_type. */
+#define PARAVIRTUALISED 1
 #define STUB_SIZE 32
 #define NR_STUBS 128
 /* This hypercall does not return, and has a stub of its own. */
@@ -81,5 +85,26 @@ int x86_replay_hypercall_page(struct check *check, struct object *object)
 			     (struct cause){ MECH_PARAVIRT, BY_FORM,
 					     kind->detail });
 	}
+	return 0;
+}
+
+/* No table lists this site: it must work before the alternatives are applied. */
+int x86_replay_xen_iret(struct check *check, struct object *object)
+{
+	struct cause cause = { MECH_PARAVIRT, BY_STATE, "xen_iret" };
+	u64 site = kernel_symbol(check, "early_xen_iret_patch");
+	u64 target = kernel_symbol(check, "xen_iret"), type;
+	const u8 *live = object_live(object, site, BRANCH_SIZE);
+	u8 code[BRANCH_SIZE];
+
+	if (!live || !target)
+		return 0;
+	make_branch(code, OP_JMP, site, target);
+	if (!kernel_variable(check, "xen_domain_type", sizeof(u32), &type)) {
+		cause.checked = BY_FORM;
+		type = memcmp(live, code, sizeof(code)) ? 0 : PARAVIRTUALISED;
+	}
+	if (type == PARAVIRTUALISED)
+		object_patch(object, site, code, sizeof(code), cause);
 	return 0;
 }
