@@ -99,8 +99,24 @@ test_a_mended_test_or_a_page_repeats_only_what_names_it() {
 test_a_pass_at_a_commit_that_is_gone_does_not_count() {
 	make_tree
 	expect_run 0 'a b' all
-	sed -i 's/[0-9a-f]\{8\}$/00000000/' tree/build/results/*_a.sh*
+	sed -i 's/[0-9a-f]\{8\} $/00000000/' tree/build/results/*_a.sh*
 	expect_run 0 a all
+}
+
+test_a_pass_holds_for_the_same_release_of_a_kernel_only() {
+	local release=$PWD/cache/kernels/6.1/release
+	make_tree
+	sed -i 's/quick -/quick 6.1/' tree/selftests/host/b.sh
+	install /bin/true tree/selftests/vm/build
+	commit
+	export VMLINUX_PROC_CACHE=$PWD/cache
+	mkdir -p "${release%/*}"
+	echo 6.1.1 >"$release"
+	expect_run 0 'a b' all
+	echo 6.1.1 >"$release"
+	expect_run 0 '' all
+	echo 6.1.2 >"$release"
+	expect_run 0 b all
 }
 
 test_an_edit_during_the_run_spoils_it() {
