@@ -45,11 +45,12 @@ test_user() {
 	AS=as_user expect_clean
 }
 
+# No name may match arm64's hypervisor, which cannot be compared.
 test_the_mode_asked_for_is_in_force() {
 	wanted=$(sed -n 's/.*vp_expect=\(\S*\).*/\1/p' /proc/cmdline)
 	[[ $wanted ]]
 	verify --diff --only "$(sed -E 's/:[^,]*//g' <<<"$wanted")" 'kmem_cache_*' '*vfs_*' \
-		'*kvm*' '*hyp*' '*entry_*' >report
+		'kvm_*' 'entry_*' >report
 	for pair in ${wanted//,/ }; do
 		expect_match "^@@ .* @@ ${pair%%:*}: .*${pair#*:}" report
 	done

@@ -4,6 +4,7 @@
 # run: quick 6.12 --append vp_runs=4
 # run: all 6.12 --append vp_runs=100 --timeout 3600
 # run: all @all --append vp_runs=10
+# run: all @flavour --append vp_runs=10
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
