@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "kernel/state.h"
+#include "source/live.h"
 #include "source/memory_file.h"
 #include "ktap.h"
 #include "snapshot/elf_writer.h"
@@ -193,6 +194,46 @@ static void the_state_note_keeps_its_format(void)
 	EXPECT(strstr(last_error(), "damaged"));
 }
 
+/*
+ * A letter stands for 32 KiB of an arm64 kernel: c code, r constants, - a hole that is
+ * withheld, and . one that is not.
+ */
+static bool is_whole(const char *layout)
+{
+	struct live live = { .machine = EM_AARCH64 };
+	struct vp_range range = { BASE, 32 << 10 };
+	bool whole;
+
+	for (; *layout; layout++, range.start += range.size)
+		if (*layout == '-')
+			vec_push(&live.withheld, range);
+		else if (*layout != '.')
+			live_add_range(&live, "part", range, *layout == 'c');
+	whole = live_has_all_ranges(&live);
+	live_close(&live);
+	return whole;
+}
+
+static void the_hypervisor_may_end_the_text(void)
+{
+	EXPECT(is_whole("c-r-r"));
+	EXPECT(is_whole("c-"));
+	EXPECT(is_whole("c-ccr-r"));
+	EXPECT(is_whole("cc-c"));
+	EXPECT(is_whole("cr-r"));
+}
+
+static void a_lost_range_is_noticed(void)
+{
+	EXPECT(!is_whole("c-..r-r"));
+	EXPECT(!is_whole("c-.-r"));
+	EXPECT(!is_whole("c-r-."));
+	EXPECT(!is_whole(".-r-r"));
+	EXPECT(!is_whole("cc-."));
+	EXPECT(!is_whole("ccr-."));
+	EXPECT(!is_whole(".r-r"));
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -200,6 +241,8 @@ int main(void)
 		TEST_CASE(a_failure_keeps_the_older_file),
 		TEST_CASE(links_and_pipes_stay_what_they_are),
 		TEST_CASE(the_state_note_keeps_its_format),
+		TEST_CASE(the_hypervisor_may_end_the_text),
+		TEST_CASE(a_lost_range_is_noticed),
 	};
 
 	return RUN_CASES(cases);

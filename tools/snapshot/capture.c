@@ -36,34 +36,11 @@ static int cannot_read(const struct live *live, const char *what)
 			    live->path, what);
 }
 
-/* Constants have a hole for ro_after_init. Without CONFIG_KALLSYMS_ALL there are none. */
-static bool has_constants(const struct live *live)
-{
-	size_t in_code = 0;
-
-	vec_for_each(hole, &live->withheld)
-		vec_for_each(range, &live->ranges)
-			in_code += range->code &&
-				   range->start + range->size == hole->start;
-	return live->withheld.count > in_code;
-}
-
-/* A source that was cut down may have lost a range together with its name. */
-static bool has_all_ranges(const struct live *live)
-{
-	size_t count = 0;
-
-	vec_for_each(range, &live->ranges)
-		count += !range->generated;
-	/* Code and constants, each cut in two by what is withheld of it. */
-	return count >= 1 + has_constants(live) + live->withheld.count;
-}
-
 static int add_kernel(struct capture *capture)
 {
 	struct live *live = &capture->subject->live;
 
-	if (!has_all_ranges(live))
+	if (!live_has_all_ranges(live))
 		return cannot_read(live, "the kernel's sections");
 	vec_for_each(range, &live->ranges)
 		if (!add_piece(capture,

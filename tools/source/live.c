@@ -73,3 +73,41 @@ void live_add_range(struct live *live, const char *name, struct vp_range range,
 					      .name = xstrdup(name),
 					      .code = code });
 }
+
+/*
+ * arm64's text ends on a 64 KiB boundary, and the hypervisor's may reach that far.
+ * Without CONFIG_KALLSYMS_ALL it is the only hole, and no constants follow it.
+ */
+static bool may_end_the_source(const struct live *live, struct vp_range hole)
+{
+	const u64 segment_alignment = 64 << 10;
+
+	return live->withheld.count == 1 && live->machine == EM_AARCH64 &&
+	       !((hole.start + hole.size) % segment_alignment);
+}
+
+static bool has_neighbours(const struct live *live, struct vp_range hole)
+{
+	bool before = false, behind = false;
+
+	vec_for_each(range, &live->ranges) {
+		if (range->start + range->size == hole.start) {
+			before = true;
+			behind |= range->code && may_end_the_source(live, hole);
+		}
+		behind |= range->start == hole.start + hole.size;
+	}
+	return before && behind;
+}
+
+bool live_has_all_ranges(const struct live *live)
+{
+	bool has_code = false;
+
+	vec_for_each(hole, &live->withheld)
+		if (!has_neighbours(live, *hole))
+			return false;
+	vec_for_each(range, &live->ranges)
+		has_code |= range->code && !range->generated;
+	return has_code;
+}

@@ -96,5 +96,7 @@ static inline bool ranges_overlap(struct vp_range a, struct vp_range b)
 
 void live_add_range(struct live *live, const char *name, struct vp_range range,
 		    bool code);
+/* A source that was cut down may have lost a range together with its name. */
+bool live_has_all_ranges(const struct live *live);
 
 #endif
