@@ -15,6 +15,8 @@ import sys
 from live_file import LiveFile
 
 BATCHES, PER_BATCH, APART = 5, 200, 64
+# Code with no probe, and zeros for padding, are right as they are on disk.
+RIGHT_AS_ON_DISK = ("kprobe", "boot-leftover")
 Plant = collections.namedtuple("Plant", "kind address new legal_form")
 snapshot, command = sys.argv[1], sys.argv[2:]
 rng = random.Random(20261225)
@@ -120,7 +122,11 @@ def in_site(mechanism):
     address = rng.choice(span(site))
     # Without the state, a value that all its sites agree on is legal: some have one site.
     lone = mechanism in ("runtime-const", "alternative", "paravirt") or "ops" in site["detail"]
-    return Plant(f"byte in a {mechanism} site", address, flipped(address), lone)
+    new = flipped(address)
+    on_disk = bytes.fromhex(site["disk"])[address - span(site).start:]
+    if mechanism in RIGHT_AS_ON_DISK and on_disk.startswith(new):
+        return in_site(mechanism)
+    return Plant(f"byte in a {mechanism} site", address, new, lone)
 
 
 def undone(mechanism):
@@ -139,9 +145,8 @@ makers += [lambda name=name, call=call, legal=legal: to_another_function(name, c
                                      ("livepatch", True, False), ("bpf", True, False)]
            if name in sites]
 makers += [lambda name=name: in_site(name) for name in sites]
-# Code with no probe, and zeros for padding, are right as they are on disk.
 makers += [lambda name=name: undone(name) for name in sites
-           if has_state and name not in ("kprobe", "boot-leftover")]
+           if has_state and name not in RIGHT_AS_ON_DISK]
 
 
 def choose_batch():
