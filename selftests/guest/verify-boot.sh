@@ -50,7 +50,7 @@ test_the_mode_asked_for_is_in_force() {
 	wanted=$(sed -n 's/.*vp_expect=\(\S*\).*/\1/p' /proc/cmdline)
 	[[ $wanted ]]
 	verify --diff --only "$(sed -E 's/:[^,]*//g' <<<"$wanted")" 'kmem_cache_*' '*vfs_*' \
-		'kvm_*' 'entry_*' >report
+		'create_*' 'entry_*' >report
 	for pair in ${wanted//,/ }; do
 		expect_match "^@@ .* @@ ${pair%%:*}: .*${pair#*:}" report
 	done
