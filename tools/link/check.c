@@ -90,9 +90,20 @@ bool is_function(struct check *check, u64 address)
 	return false;
 }
 
+const struct object *holder_of(const struct check *check, u64 address)
+{
+	const struct extent *extent = extent_at(check->verdict, address);
+
+	return !extent || (extent->object->module &&
+			   module_has_left(check->modules,
+					   extent->object->module)) ?
+		       NULL :
+		       extent->object;
+}
+
 bool is_nameless(const struct check *check, u64 address)
 {
-	return !extent_at(check->verdict, address) &&
+	return !holder_of(check, address) &&
 	       check->arch->is_module_space(check, address);
 }
 

@@ -20,16 +20,23 @@ static bool is_withheld(const struct live *live, u64 address, size_t size)
 	return false;
 }
 
+static bool is_blank(const u8 *bytes, size_t size)
+{
+	return size && !*bytes && !memcmp(bytes, bytes + 1, size - 1);
+}
+
 static bool read_memory(struct live *live, u64 address, void *buffer,
 			size_t size)
 {
 	const struct our_file *ours = live->own;
 
-	if (memory_file_read(&ours->file, address, buffer, size))
-		return true;
-	if (errno == ENXIO &&
-	    memory_file_read(&ours->variables, address, buffer, size))
-		return true;
+	/* A module that has left reads as zeros, but its memory may have a new owner. */
+	if (memory_file_read(&ours->file, address, buffer, size) ||
+	    (errno == ENXIO &&
+	     memory_file_read(&ours->variables, address, buffer, size)))
+		return !is_blank(buffer, size) ||
+		       memory_file_read(&ours->heap, address, buffer, size) ||
+		       errno == ENXIO;
 	return errno == ENXIO && !is_withheld(live, address, size) &&
 	       memory_file_read(&ours->heap, address, buffer, size);
 }

@@ -30,21 +30,27 @@ static const char *copy(struct verdict *verdict, const char *text)
 	return verdict_keep(verdict, xstrdup(text));
 }
 
+static const struct object *home_of(const struct verdict *verdict, u64 address)
+{
+	const struct extent *extent = extent_at(verdict, address);
+
+	return extent && !extent->object->has_left ? extent->object : NULL;
+}
+
 /* Never a number, which would change at a reboot. */
 static const char *name_of(struct verdict *verdict, u64 address,
 			   bool with_offset, const char *otherwise)
 {
-	const struct symbol *symbol = symbol_at(verdict, address);
-	const struct extent *extent = extent_at(verdict, address);
+	const struct object *home = home_of(verdict, address);
+	const struct symbol *symbol = home ? symbol_at(verdict, address) : NULL;
 
 	if (symbol)
 		return address_name(verdict,
 				    with_offset ? address : symbol->address);
 	if (*otherwise)
 		return copy(verdict, otherwise);
-	return extent && extent->object->name ?
-		       verdict_text(verdict, "unknown [%s]",
-				    extent->object->name) :
+	return home && home->name ?
+		       verdict_text(verdict, "unknown [%s]", home->name) :
 		       "unknown";
 }
 
@@ -132,13 +138,13 @@ static void add_holders(const struct naming *naming, struct attachment *to,
 static void add_owners(const struct naming *naming, struct attachment *to,
 		       const struct hook_record *record)
 {
-	const struct extent *home = extent_at(naming->verdict, record->handler);
+	const struct object *home = home_of(naming->verdict, record->handler);
 
 	if (held_thing(record))
 		add_holders(naming, to, held_thing(record));
-	else if (home && home->object->name)
+	else if (home && home->name)
 		vec_push(&to->owners,
-			 (struct owner){ OWNER_MODULE, home->object->name, 0 });
+			 (struct owner){ OWNER_MODULE, home->name, 0 });
 	else if (home && !*record->text)
 		vec_push(&to->owners, (struct owner){ .kind = OWNER_KERNEL });
 	if (!*record->text)

@@ -68,18 +68,6 @@ static struct ruling judge_by_map(struct check *check, u64 value)
 					  "no function"));
 }
 
-/* The object whose memory holds @address, unless that has left since. */
-static const struct object *holder_of(const struct check *check, u64 address)
-{
-	const struct extent *extent = extent_at(check->verdict, address);
-
-	return !extent || (extent->object->module &&
-			   module_has_left(check->modules,
-					   extent->object->module)) ?
-		       NULL :
-		       extent->object;
-}
-
 static struct ruling judge_value(struct check *check, const struct object *user,
 				 u64 value)
 {

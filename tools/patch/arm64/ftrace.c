@@ -141,14 +141,14 @@ static u64 ops_by_form(struct check *check, const struct object *object,
 		       const struct hook *hook, struct site *site)
 {
 	u64 live = get64(object_live(object, site->address, sizeof(u64)));
-	const struct extent *extent = extent_at(check->verdict, live);
+	const struct object *holder = holder_of(check, live);
 	u32 call = 0;
 
 	site->checked = BY_FORM;
 	if (live == hook->idle_ops ||
 	    !live_read(check->live, hook->target, &call, sizeof(call)) ||
 	    !a64_is_call(call) || !(live >> 63) ||
-	    (extent && object_area(extent->object, live, 1)))
+	    (holder && object_area(holder, live, 1)))
 		return hook->idle_ops;
 	site->detail = "ops of a tracer";
 	site->checked = live == kernel_symbol(check, "ftrace_list_ops") ?
