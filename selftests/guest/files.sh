@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The files in /proc, against independent sources and with the real binutils.
-# run: quick @quick
+# run: quick 6.12
 # run: all @all
 # run: all no-vt
 # shellcheck source=../ktap.sh

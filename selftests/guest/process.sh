@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # verify-vmlinux --pid and vmlinux-snapshot --pid, with no module loaded. They run in a
 # guest for its root, its uprobes and the image that holds its vDSO.
-# run: quick 6.12
 # run: all @all
 # skip: 6.1-arm64 uprobes_on_nops
 # skip: 6.12-arm64 uprobes_on_nops

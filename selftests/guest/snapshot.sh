@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-snapshot -o, and verify-vmlinux --since.
-# run: quick 6.12
 # run: all @all
 # skip: 6.1-arm64 bpf_code_has_its_true_size
 # shellcheck source=../ktap.sh

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Root needs no module, also on a machine that hides all that it can.
-# run: quick 6.12
+# run: all 6.12
 # run: all 6.1
 # run: all 7.x
 # run: all 6.12-arm64

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No false alarm where the kernel leaves old code behind, or where its names repeat.
 # Each check is made twice: from the lists in memory, and from the printed ones.
-# run: quick 6.12
 # run: all @all
 # skip: 7.x ftrace_is_switched_off_under_a_tracer
 # skip: 6.12-arm64 a_live_patch_outlives_its_target

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension on a snapshot, away from the kernel that it was taken of.
-# run: quick 6.1
-# run: all 6.12
+# run: all @quick
 # shellcheck source=../ktap.sh disable=SC2016
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
