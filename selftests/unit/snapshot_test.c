@@ -200,7 +200,7 @@ static void the_state_note_keeps_its_format(void)
  */
 static bool is_whole(const char *layout)
 {
-	struct live live = { .machine = EM_AARCH64 };
+	struct live live = {};
 	struct vp_range range = { BASE, 32 << 10 };
 	bool whole;
 

@@ -82,7 +82,7 @@ static bool may_end_the_source(const struct live *live, struct vp_range hole)
 {
 	const u64 segment_alignment = 64 << 10;
 
-	return live->withheld.count == 1 && live->machine == EM_AARCH64 &&
+	return live->withheld.count == 1 &&
 	       !((hole.start + hole.size) % segment_alignment);
 }
 
