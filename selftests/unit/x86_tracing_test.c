@@ -89,6 +89,20 @@ static void without_state_a_site_is_judged_by_form(void)
 	EXPECT_REFUSED(SITE, "e8 000000fb");
 }
 
+static void up_to_5_15_a_site_may_call_the_graph_tracer(void)
+{
+	const char *to_graph_caller = "e8 000000fb";
+
+	start_with_sites(0);
+	made.has_state = false;
+	add_symbol("ftrace_graph_caller", SITE + 0x100);
+	EXPECT_REFUSED(SITE, to_graph_caller);
+	add_symbol("ftrace_graph_call", CALL_IN_CALLER);
+	add_symbol("ftrace_stub", CALL_IN_CALLER + 5);
+	on_disk(CALL_IN_CALLER, "e9 00000000");
+	EXPECT_EXPLAINED(SITE, to_graph_caller, MECH_FTRACE, BY_FORM);
+}
+
 static void a_kernel_with_ftrace_must_have_its_table(void)
 {
 	start_6_12();
@@ -258,6 +272,7 @@ int main(void)
 		TEST_CASE(a_site_calls_the_trampoline_of_its_own_tracer),
 		TEST_CASE(a_direct_site_calls_or_since_6_19_jumps),
 		TEST_CASE(without_state_a_site_is_judged_by_form),
+		TEST_CASE(up_to_5_15_a_site_may_call_the_graph_tracer),
 		TEST_CASE(a_kernel_with_ftrace_must_have_its_table),
 		TEST_CASE(the_caller_keeps_what_was_last_written),
 		TEST_CASE(an_earlier_callback_must_have_the_right_type),

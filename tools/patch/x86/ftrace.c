@@ -31,15 +31,23 @@ static u64 common_caller(const struct check *check, bool saves_registers)
 						      "ftrace_caller");
 }
 
-/* Without the list, either common caller is legal, and a trampoline may be. */
+/* Up to Linux 5.15, a site with no user but the graph tracer has a caller of its own. */
+static bool is_caller(const struct check *check, u64 target)
+{
+	return target == common_caller(check, false) ||
+	       target == common_caller(check, true) ||
+	       (kernel_symbol(check, "ftrace_graph_call") &&
+		target == kernel_symbol(check, "ftrace_graph_caller"));
+}
+
+/* Without the list, any of ftrace's callers is legal, and a trampoline may be. */
 static void judge_by_form(struct check *check, const u8 *live, u8 *code,
 			  struct site *site)
 {
 	u64 target = branch_target(live, site->address);
 
 	site->checked = BY_FORM;
-	if (*live == OP_CALL && (target == common_caller(check, false) ||
-				 target == common_caller(check, true)))
+	if (*live == OP_CALL && is_caller(check, target))
 		site->detail = "on";
 	else if ((*live == OP_CALL || *live == OP_JMP) &&
 		 is_nameless(check, target))
