@@ -10,20 +10,25 @@
 
 COUNT=${COUNT:-30}
 
+# --strict refuses every kernel that has arm64's hypervisor, which is never read.
+lacks_only_the_hypervisor() {
+	grep -q 'which --strict does not allow' "$1" &&
+		[[ $(sed -n 's/^unchecked: .*: withheld: .*/withheld/p; /^unchecked: /p' "$1") == withheld ]]
+}
+
 # Only the dumps that do not pass are kept.
 take_and_check_dumps() {
-	local n
+	local n status
 	start_guest churn --memory 384M "$@"
 	await_guest ready
 	for ((n = 0; n < COUNT; n++)); do
 		sleep "0.$((1 + n % 9))"
 		control dump elf "$DUMPS/$n"
-		if check "$DUMPS/$n" --strict >"$DUMPS/$n.report" 2>&1; then
-			rm "$DUMPS/$n"
-			echo 0
-		else
-			echo $?
-		fi >"$DUMPS/$n.status"
+		status=0
+		check "$DUMPS/$n" --strict >"$DUMPS/$n.report" 2>&1 || status=$?
+		! { ((status == 2)) && lacks_only_the_hypervisor "$DUMPS/$n.report"; } || status=0
+		((status)) || rm "$DUMPS/$n"
+		echo "$status" >"$DUMPS/$n.status"
 	done
 	release_guest ready
 	wait "$GUEST"
