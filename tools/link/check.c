@@ -67,13 +67,24 @@ static bool is_entry_point(const struct symbol *symbol)
 	       !starts_with(symbol->name, "__cfi_");
 }
 
+/* The check is incomplete then, and what points there is no finding. */
+static bool failed_to_read(const struct check *check, u64 address)
+{
+	vec_for_each(gap, &check->verdict->gaps)
+		if (gap->kind == GAP_FAILED &&
+		    in_span(address, gap->range.start, gap->range.size))
+			return true;
+	return false;
+}
+
 bool is_function(struct check *check, u64 address)
 {
 	const struct extent *extent = extent_at(check->verdict, address);
 	const struct area *area =
 		extent ? object_area(extent->object, address, 1) : NULL;
 
-	if (!extent || (extent->object->path && !(area && area->code)))
+	if (!extent || (extent->object->path &&
+			!(area ? area->code : failed_to_read(check, address))))
 		return false;
 	if (!extent->object->path)
 		need_live_symbols(check);
