@@ -67,7 +67,7 @@ static void use_lists(struct verdict *verdict, struct blob note)
 	probe_at(&check, 1);
 	generated_code_at(&check, 1);
 	next_livepatch(&check, NULL);
-	take_inventory(verdict, check.state, true);
+	take_inventory(verdict, check.state, check.modules, true);
 	forget_lists(&check);
 	state_close(check.state);
 	live_close(&live);

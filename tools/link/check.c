@@ -101,20 +101,20 @@ bool is_function(struct check *check, u64 address)
 	return false;
 }
 
-const struct object *holder_of(const struct check *check, u64 address)
+const struct object *holder_of(const struct verdict *verdict,
+			       const struct module_list *modules, u64 address)
 {
-	const struct extent *extent = extent_at(check->verdict, address);
+	const struct extent *extent = extent_at(verdict, address);
 
 	return !extent || (extent->object->module &&
-			   module_has_left(check->modules,
-					   extent->object->module)) ?
+			   module_has_left(modules, extent->object->module)) ?
 		       NULL :
 		       extent->object;
 }
 
 bool is_nameless(const struct check *check, u64 address)
 {
-	return !holder_of(check, address) &&
+	return !holder_of(check->verdict, check->modules, address) &&
 	       check->arch->is_module_space(check, address);
 }
 

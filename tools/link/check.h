@@ -112,7 +112,8 @@ u64 initial_pointer(const struct check *check, const struct object *object,
 /* Whether a function starts there, in the kernel or any module. */
 bool is_function(struct check *check, u64 address);
 /* The object whose memory holds @address, unless that has left since. */
-const struct object *holder_of(const struct check *check, u64 address);
+const struct object *holder_of(const struct verdict *verdict,
+			       const struct module_list *modules, u64 address);
 /* Whether it could be a trampoline: near the kernel, and in nothing known. */
 bool is_nameless(const struct check *check, u64 address);
 /* Gives the modules that have no file their live symbols. */

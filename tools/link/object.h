@@ -91,7 +91,6 @@ struct object {
 	struct build_id build_id;
 	u64 bias; /* live minus link-time address; not for a module */
 	const struct vp_module *module;
-	bool has_left; /* during the check, so its memory may have a new owner */
 	bool is_stripped; /* its file is known to have no DWARF */
 	bool guessed_addresses; /* of its freed init sections */
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/held_hooks.h"
 #include "kernel/hook_records.h"
+#include "link/check.h"
 #include "util/text.h"
 #include "verdict/attachments.h"
 
@@ -21,6 +22,7 @@
 
 struct naming {
 	struct verdict *verdict;
+	const struct module_list *modules;
 	RECORDS(struct traced_site) traced;
 	RECORDS(struct holder) holders;
 };
@@ -30,18 +32,13 @@ static const char *copy(struct verdict *verdict, const char *text)
 	return verdict_keep(verdict, xstrdup(text));
 }
 
-static const struct object *home_of(const struct verdict *verdict, u64 address)
-{
-	const struct extent *extent = extent_at(verdict, address);
-
-	return extent && !extent->object->has_left ? extent->object : NULL;
-}
-
 /* Never a number, which would change at a reboot. */
-static const char *name_of(struct verdict *verdict, u64 address,
+static const char *name_of(const struct naming *naming, u64 address,
 			   bool with_offset, const char *otherwise)
 {
-	const struct object *home = home_of(verdict, address);
+	struct verdict *verdict = naming->verdict;
+	const struct object *home =
+		holder_of(verdict, naming->modules, address);
 	const struct symbol *symbol = home ? symbol_at(verdict, address) : NULL;
 
 	if (symbol)
@@ -73,7 +70,7 @@ static void add_target(const struct naming *naming, struct attachment *to,
 	vec_push(&to->targets,
 		 (struct target){ at_entry ? entry_site(naming, address) :
 					     address,
-				  name_of(naming->verdict, address, !at_entry,
+				  name_of(naming, address, !at_entry,
 					  record->target_name) });
 }
 
@@ -138,7 +135,8 @@ static void add_holders(const struct naming *naming, struct attachment *to,
 static void add_owners(const struct naming *naming, struct attachment *to,
 		       const struct hook_record *record)
 {
-	const struct object *home = home_of(naming->verdict, record->handler);
+	const struct object *home =
+		holder_of(naming->verdict, naming->modules, record->handler);
 
 	if (held_thing(record))
 		add_holders(naming, to, held_thing(record));
@@ -167,7 +165,7 @@ static struct attachment *new_attachment(const struct naming *naming,
 				"other",
 		.handler = record->program ?
 				   copy(verdict, record->program_name) :
-				   name_of(verdict, record->handler, true, ""),
+				   name_of(naming, record->handler, true, ""),
 		.program = record->program,
 	};
 
@@ -215,7 +213,7 @@ static void add_livepatches(const struct naming *naming, struct state *state)
 		struct attachment attachment = {
 			.kind = "livepatch",
 			.handler =
-				name_of(verdict, patch->new_function, true, "")
+				name_of(naming, patch->new_function, true, "")
 		};
 
 		if (!patch->old_function)
@@ -306,11 +304,11 @@ static const char *why_no_hooks(const struct state *state)
 }
 
 void add_attachments(struct verdict *verdict, struct state *state,
-		     bool with_holders)
+		     const struct module_list *modules, bool with_holders)
 {
 	const struct blob *holders = with_holders ? find_holders(state) : NULL;
 	const struct blob *records = state_records(state, LIST_HOOKS);
-	struct naming naming = { .verdict = verdict };
+	struct naming naming = { .verdict = verdict, .modules = modules };
 	found_hooks hooks = {};
 
 	if (!records) {

@@ -3,11 +3,12 @@
 #ifndef VERDICT_ATTACHMENTS_H
 #define VERDICT_ATTACHMENTS_H
 
+#include "kernel/modules.h"
 #include "kernel/state.h"
 #include "link/verdict.h"
 
 /* Adds to the verdict's attachments, and sorts them all; or sets its @hooks_unknown. */
 void add_attachments(struct verdict *verdict, struct state *state,
-		     bool with_holders);
+		     const struct module_list *modules, bool with_holders);
 
 #endif

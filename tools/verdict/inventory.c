@@ -20,12 +20,12 @@ static void add_taint(struct verdict *verdict, struct state *state,
 }
 
 void take_inventory(struct verdict *verdict, struct state *state,
-		    bool with_holders)
+		    const struct module_list *modules, bool with_holders)
 {
 	verdict->host = keep(verdict, read_host_name(state));
 	verdict->boot_id = keep(verdict, read_boot_id(state));
 	vec_for_each(object, &verdict->objects)
 		if ((*object)->module)
 			add_taint(verdict, state, *object);
-	add_attachments(verdict, state, with_holders);
+	add_attachments(verdict, state, modules, with_holders);
 }

@@ -3,11 +3,12 @@
 #ifndef VERDICT_INVENTORY_H
 #define VERDICT_INVENTORY_H
 
+#include "kernel/modules.h"
 #include "kernel/state.h"
 #include "link/verdict.h"
 
 /* @with_holders looks at every open file, to name the processes behind BPF and perf. */
 void take_inventory(struct verdict *verdict, struct state *state,
-		    bool with_holders);
+		    const struct module_list *modules, bool with_holders);
 
 #endif

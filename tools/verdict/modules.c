@@ -118,12 +118,9 @@ void load_modules(struct check *check, struct module_finder *finder)
 void drop_departed_modules(struct verdict *verdict,
 			   const struct module_list *modules)
 {
-	vec_for_each(object, &verdict->objects) {
-		(*object)->has_left =
-			(*object)->module &&
-			module_has_left(modules, (*object)->module);
-		if ((*object)->has_left)
+	vec_for_each(object, &verdict->objects)
+		if ((*object)->module &&
+		    module_has_left(modules, (*object)->module))
 			give_up_on(verdict, *object, GAP_EXCUSED,
 				   "it was unloaded while it was being read");
-	}
 }

@@ -72,7 +72,8 @@ static struct ruling judge_value(struct check *check, const struct object *user,
 				 u64 value)
 {
 	struct verdict *verdict = check->verdict;
-	const struct object *holder = holder_of(check, value);
+	const struct object *holder =
+		holder_of(check->verdict, check->modules, value);
 	bool is_start;
 	const char *name;
 
@@ -105,7 +106,8 @@ static bool may_be_passing(struct check *check,
 			   const struct changed_pointer *word)
 {
 	return judge_word(check, word).cause.mechanism == MECH_UNEXPLAINED &&
-	       holder_of(check, word->value) != check->kernel &&
+	       holder_of(check->verdict, check->modules, word->value) !=
+		       check->kernel &&
 	       check->arch->is_module_space(check, word->value);
 }
 

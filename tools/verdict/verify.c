@@ -212,7 +212,8 @@ int verify_kernel(const struct verify_options *options,
 	    compare_since(&run->verdict, &run->subject, options->since))
 		return -1;
 	attach_loose_sites(&run->verdict);
-	take_inventory(&run->verdict, run->subject.state, options->for_listing);
+	take_inventory(&run->verdict, run->subject.state, &run->subject.modules,
+		       options->for_listing);
 	add_failure_of_source(&run->verdict, live);
 	vec_for_each(object, &run->verdict.objects)
 		tally_sites(*object);

@@ -31,9 +31,10 @@ void check_pointers(struct check *check)
 }
 
 void take_inventory(struct verdict *verdict, struct state *state,
-		    bool with_holders)
+		    const struct module_list *modules, bool with_holders)
 {
 	(void)verdict;
 	(void)state;
+	(void)modules;
 	(void)with_holders;
 }

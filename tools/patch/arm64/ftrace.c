@@ -141,7 +141,8 @@ static u64 ops_by_form(struct check *check, const struct object *object,
 		       const struct hook *hook, struct site *site)
 {
 	u64 live = get64(object_live(object, site->address, sizeof(u64)));
-	const struct object *holder = holder_of(check, live);
+	const struct object *holder =
+		holder_of(check->verdict, check->modules, live);
 	u32 call = 0;
 
 	site->checked = BY_FORM;
