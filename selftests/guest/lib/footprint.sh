@@ -29,6 +29,7 @@ counted() {
 
 # bytes_held MODULE: what was allocated in its code, or in any module's init function,
 # which has no name by now, and is not freed. Pages count unless a slab counts them.
+# Since Linux 6.18 the slab allocator stocks up on sheaves in any caller; those are its own.
 bytes_held() {
 	awk -v module="[$1]" '
 		function field(name) { return match($0, " " name "=[^ ]*") ? substr($0, RSTART, RLENGTH) : "" }
@@ -40,6 +41,7 @@ bytes_held() {
 		/^ => / { ours += $3 == module || $2 ~ /^do_one_initcall\+/; mapped += /__vmalloc_node_range/; next }
 		{ settle() }
 		/<stack trace>/ { cpu = $2; key = last_key[cpu]; size = last_size[cpu]; next }
+		/ kmalloc: call_site=(__pcs_replace|[_a-z]*sheaf)/ { last_key[$2] = ""; next }
 		/ (kmalloc|kmem_cache_alloc): / { last_key[$2] = field("ptr"); last_size[$2] = number("bytes_alloc") }
 		/ mm_page_alloc: / { last_key[$2] = field("pfn"); last_size[$2] = 4096 * 2 ^ number("order") }
 		/ (kfree|kmem_cache_free): / { delete held[field("ptr")] }
