@@ -10,9 +10,19 @@
 
 #define MAX_BYTES 16
 
+/* Before Linux 5.13, vmalloc_to_page() warns about the huge pages of x86's image. */
+static struct page *page_at(void *address)
+{
+#ifdef CONFIG_X86
+	return pfn_to_page(slow_virt_to_phys(address) >> PAGE_SHIFT);
+#else
+	return vmalloc_to_page(address);
+#endif
+}
+
 static int poke_byte(unsigned long address, u8 value)
 {
-	struct page *page = vmalloc_to_page((void *)address);
+	struct page *page = page_at((void *)address);
 	u8 *alias = page ? vmap(&page, 1, VM_MAP, PAGE_KERNEL) : NULL;
 
 	if (!alias)
