@@ -5,6 +5,9 @@
 # run: all 6.12 --append vp_runs=100 --timeout 3600
 # run: all @all --append vp_runs=10
 # run: all @flavour --append vp_runs=10
+# run: all @basic --append vp_runs=10
+# run: all kasan --append vp_runs=10 --memory 1G --timeout 3000
+# run: all no-vt --append vp_runs=10
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Every module of the kernel that will load.
 # run: all @all --memory 3G --timeout 3600
+# run: all thinlto
+# run: all kasan --memory 1G
+# run: all no-vt
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

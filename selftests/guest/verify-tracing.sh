@@ -4,9 +4,16 @@
 # run: quick 6.12
 # run: all @all
 # run: all @flavour
+# run: all @basic
+# run: all kasan --memory 1G
+# run: all no-vt
 # skip: 6.12-arm64 livepatch
 # skip: 6.1-arm64 livepatch
+# skip: 7.x-arm64 livepatch
 # skip: 6.1-arm64 bpf_fentry
+# skip: thinlto bpf_fentry
+# skip: kasan bpf_fentry
+# skip: no-vt bpf_fentry
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -26,10 +33,15 @@ changes_for_each_function() {
 	fi
 }
 
-# This callback of arm64 keeps no state. Before Linux 6.7, only the hypervisor's code has it.
+is_at_least() {
+	printf '%s\n' "$1" "$(uname -r)" | sort -CV
+}
+
+# These callbacks of arm64 keep no state. Before Linux 6.7, only the hypervisor's code has any.
 stateless_callbacks() {
-	[[ $DEB_ARCH != arm64 ]] || ! printf '%s\n' 6.7 "$(uname -r)" | sort -CV ||
-		echo '"kvm_compute_final_ctr_el0"'
+	[[ $DEB_ARCH == arm64 ]] || return 0
+	! is_at_least 6.7 || echo -n '"kvm_compute_final_ctr_el0"'
+	! is_at_least 6.19 || echo -n ',"kvm_compute_ich_hcr_trap_bits"'
 }
 
 test_fresh_boot() {
@@ -40,14 +52,14 @@ test_fresh_boot() {
 		'.summary.mechanisms.ftrace.sites // 0'
 	expect_jq '[0,0]' '[.summary.mechanisms | .ftrace, ."jump-label" | .by_form // 0]'
 	expect_clean --diff --only alternative
-	expect_jq "[$(stateless_callbacks)]" '[.sites[] | select(.checked != "state") | .detail]'
+	expect_jq "[$(stateless_callbacks)]" '[.sites[] | select(.checked != "state") | .detail] | unique'
 	AS=as_user expect_clean
 }
 
 test_keys_and_static_calls() {
 	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
 	echo 1 >/sys/module/vp_sample/parameters/flip
-	echo LB_MIN >"$SCHED/features"
+	if is_at_least 5.13; then echo LB_MIN >"$SCHED/features"; else echo LB_MIN >"${SCHED}_features"; fi
 	[[ ! -e $SCHED/preempt ]] || echo full >"$SCHED/preempt" || kernel_has PREEMPT_RT
 	expect_clean --diff --only jump-label,static-call
 	expect_site kmem_cache_free jump-label 'tracepoint kmem_cache_free is on'
