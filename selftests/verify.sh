@@ -51,6 +51,11 @@ expect_site() {
 	expect_match "^$1 $2 ${CHECKED:-state} $3" sites
 }
 
+# modules_to_try FOLDER: not those that run self-tests, or start a watchdog.
+modules_to_try() {
+	sed -E 's|.*/||; s/\.ko.*//' "$1/modules.order" | grep -vE '^(test_|tcrypt|.*torture|.*kunit|softdog|.*_wdt)'
+}
+
 address_of() {
 	awk -v name="$1" '$3 == name { print "0x" $1; found = 1; exit } END { exit !found }' /proc/kallsyms
 }

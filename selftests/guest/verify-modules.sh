@@ -10,14 +10,12 @@
 # shellcheck source=../verify.sh
 . "$(dirname "$0")/../verify.sh"
 
-# These do not merely load: they run self-tests, or start a watchdog.
-BUSY='^(test_|tcrypt|.*torture|.*kunit|softdog|.*_wdt)'
 # On arm64, its own exit function writes to read-only memory, and the kernel dies.
 CANNOT_LEAVE=aegis128
 
 test_all_modules_are_explained() {
 	load_module
-	sed -E 's|.*/||; s/\.ko.*//' "/lib/modules/$(uname -r)/modules.order" | grep -vE "$BUSY" >names
+	modules_to_try "/lib/modules/$(uname -r)" >names
 	xargs -n 50 -P 2 modprobe -qa <names || true
 	echo "$(wc -l </proc/modules) of $(wc -l <names) modules loaded"
 	(($(wc -l </proc/modules) > $(wc -l <names) / 2))

@@ -10,32 +10,23 @@
 # run: all 5.10 Skylake-Server
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
-# shellcheck source=../dump/host.sh
-. "$(dirname "$0")/../dump/host.sh"
-
-add_program() {
-	install "$1" "$2/bin"
-	ldd "$1" | grep -o '/\S*' | xargs cp --parents -t "$2"
-}
+# shellcheck source=../dump/initramfs.sh
+. "$(dirname "$0")/../dump/initramfs.sh"
 
 make_initramfs() {
-	local tree=$DUMPS/initramfs module
-	install -D /bin/busybox "$tree/bin/busybox"
-	install "$TOP/selftests/dump/series-init" "$tree/init"
+	local module
+	begin_initramfs series-init
 	for module in "$KERNEL_ROOT/lib/modules/$RELEASE"/kernel/drivers/{net/dummy,block/loop}.ko*; do
-		[[ ! -e $module ]] || zstd -qdcf <"$module" >"$tree/$(basename "${module%.ko*}").ko"
+		[[ ! -e $module ]] || zstd -qdcf <"$module" >"$INITRAMFS/$(basename "${module%.ko*}").ko"
 	done
-	add_program "$TOP/build/tools/bin/attach-bpf" "$tree"
-	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$tree.cpio"
+	pack_initramfs
 }
 
 # start_qemu CPU ARGUMENT...: the guest reads what is written to $KEYBOARD.
 start_qemu() {
 	mkfifo "$SOCKETS/keyboard"
 	exec {KEYBOARD}<>"$SOCKETS/keyboard"
-	timeout 1800 qemu-system-x86_64 -nodefaults -display none -no-reboot -m 256M -smp 2 \
-		-accel tcg,thread=single -cpu "$1" -kernel "$VMLINUZ" -initrd "$DUMPS/initramfs.cpio" \
-		-append "console=ttyS0 loglevel=5 panic=-1 panic_on_warn=1 no_timer_check init_on_alloc=0 cryptomgr.notests ${*:2}" \
+	boot_initramfs "${*:2}" -m 256M -cpu "$1" \
 		-qmp "unix:$SOCKETS/qmp,server=on,wait=off" -gdb "unix:$SOCKETS/gdb,server=on,wait=off" \
 		-serial stdio <&"$KEYBOARD" >"$DUMPS/console" 2>&1 &
 	GUEST=$!

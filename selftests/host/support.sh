@@ -19,8 +19,8 @@ print_table() {
 		*,flavour,*) tests='the verifier' ;;
 		*,basic,*) tests='the files, access and the verifier' ;;
 		*,lean,*) tests='code only, with its System.map' ;;
-		*,series,*) tests='dumps' ;;
-		*) tests='those that need this kernel' ;;
+		*,series,*) tests='dumps, and /proc/kcore' ;;
+		*) tests='the verifier, and those that need this kernel' ;;
 		esac
 		echo "| \`$name\` | $suite | $arch | \`$origin\` | $tests |"
 	done < <(without_comments "$VM/kernels.list")
