@@ -24,14 +24,18 @@ test_all_modules_are_explained() {
 	compare-memory /proc/vmlinux /proc/kcore
 }
 
+modules_loaded_here() {
+	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules
+}
+
 # A module may leave its address behind in a function pointer.
 test_modules_that_have_left_leave_nothing_unexplained() {
-	local before
-	before=$(wc -l </proc/modules)
-	sed '/^vmlinux_proc /,$d; s/ .*//' /proc/modules | grep -vx "$CANNOT_LEAVE" |
-		xargs rmmod 2>/dev/null || true
-	echo "$(wc -l </proc/modules) of $before modules are left"
-	(($(wc -l </proc/modules) < before / 2))
+	local before left
+	before=$(modules_loaded_here | wc -l)
+	modules_loaded_here | grep -vx "$CANNOT_LEAVE" | xargs rmmod 2>/dev/null || true
+	left=$(modules_loaded_here | wc -l)
+	echo "$left of $before modules are left"
+	((left < before / 2))
 	expect_clean
 }
 

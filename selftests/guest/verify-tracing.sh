@@ -67,7 +67,7 @@ test_keys_and_static_calls() {
 	expect_site '\S+' jump-label 'sched_feat_keys.* is on'
 	if kernel_has HAVE_STATIC_CALL_INLINE; then
 		expect_site vp_sample_work static-call 'vp_sample_call .* calls vp_sample_negate'
-		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_cache_free'
+		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_(cache_)?free'
 	fi
 	AS=as_user expect_clean
 	echo 0 >"$TRACING/events/enable"
@@ -80,6 +80,7 @@ test_function_tracer_on_everything() {
 	expect_site vp_sample_work ftrace 'on: .*function'
 	expect_clean
 	AS=as_user expect_clean
+	AS=without_heap expect_clean
 	set_tracer nop
 }
 
