@@ -196,6 +196,27 @@ static void a_printed_name_vouches_for_one_namesake(void)
 	EXPECT_REFUSED(SITE, TO_CALLER);
 }
 
+static void a_site_without_a_symbol_is_printed_under_the_name_before_it(void)
+{
+	start_with_sites(SITE + 0x40);
+	print_list(LIST_FTRACE, "traced (2)\ntraced (2)\n");
+	in_memory(SITE, TO_CALLER);
+	EXPECT(why_not_clean());
+	EXPECT_EXPLAINED(SITE + 0x40, "e8 00000ebb", MECH_FTRACE, BY_STATE);
+	EXPECT_REFUSED(SITE + 0x40, "e8 00000ebc");
+}
+
+static void a_namesake_may_be_printed_under_an_alias(void)
+{
+	start_with_sites(SITE + 0x40);
+	add_symbol("label", SITE);
+	add_symbol("traced", SITE + 0x40);
+	print_list(LIST_FTRACE, "label (2)\ntraced (2)\n");
+	in_memory(SITE, TO_CALLER);
+	EXPECT_EXPLAINED(SITE + 0x40, "e8 00000ebb", MECH_FTRACE, BY_STATE);
+	EXPECT_REFUSED(SITE + 0x40, NOP5);
+}
+
 static void start_with_a_probe_site(void)
 {
 	start_with_sites(0);
@@ -279,6 +300,9 @@ int main(void)
 		TEST_CASE(only_a_paused_ftrace_leaves_an_earlier_callback),
 		TEST_CASE(a_printed_trampoline_may_share_its_name),
 		TEST_CASE(a_printed_name_vouches_for_one_namesake),
+		TEST_CASE(
+			a_site_without_a_symbol_is_printed_under_the_name_before_it),
+		TEST_CASE(a_namesake_may_be_printed_under_an_alias),
 		TEST_CASE(a_breakpoint_needs_an_armed_probe),
 		TEST_CASE(an_optimized_probe_jumps_to_its_own_slot),
 		TEST_CASE(before_5_16_a_slot_clears_the_ac_flag_sooner),

@@ -16,11 +16,11 @@ struct lists {
 };
 
 static struct blob resolve(struct check *check, enum state_list number,
-			   char *text, entry_viewer *view)
+			   char *text, const struct entry_reader *reader)
 {
 	switch (number) {
 	case LIST_FTRACE:
-		return resolve_traced_sites(check, text, view);
+		return resolve_traced_sites(check, text, reader);
 	case LIST_KPROBES:
 		return resolve_probes(check, text);
 	case LIST_GENERATED_CODE:
@@ -31,7 +31,7 @@ static struct blob resolve(struct check *check, enum state_list number,
 }
 
 static void load(struct check *check, enum state_list number,
-		 entry_viewer *view, struct list *list)
+		 const struct entry_reader *reader, struct list *list)
 {
 	const struct blob *records = state_records(check->state, number);
 	const char *text = records ? NULL : state_list(check->state, number);
@@ -39,7 +39,7 @@ static void load(struct check *check, enum state_list number,
 	if (text) {
 		char *copy = xstrdup(text);
 
-		list->from_names = resolve(check, number, copy, view);
+		list->from_names = resolve(check, number, copy, reader);
 		records = &list->from_names;
 		free(copy);
 	}
@@ -52,12 +52,12 @@ static void load(struct check *check, enum state_list number,
 }
 
 static const struct list *get(struct check *check, enum state_list number,
-			      entry_viewer *view)
+			      const struct entry_reader *reader)
 {
 	if (!check->lists)
 		check->lists = xcalloc(1, sizeof(*check->lists));
 	if (!check->lists->of[number].is_loaded)
-		load(check, number, view, &check->lists->of[number]);
+		load(check, number, reader, &check->lists->of[number]);
 	return &check->lists->of[number];
 }
 
@@ -79,9 +79,10 @@ static const void *record_from(const struct list *list, size_t size,
 	return at < count ? list->records + at * size : NULL;
 }
 
-enum list_quality tracing_quality(struct check *check, entry_viewer *view)
+enum list_quality tracing_quality(struct check *check,
+				  const struct entry_reader *reader)
 {
-	return get(check, LIST_FTRACE, view)->quality;
+	return get(check, LIST_FTRACE, reader)->quality;
 }
 
 const struct traced_site *next_traced_site(struct check *check, u64 address)

@@ -11,7 +11,8 @@ enum list_quality {
 	LIST_BY_ADDRESS,
 };
 
-enum list_quality tracing_quality(struct check *check, entry_viewer *view);
+enum list_quality tracing_quality(struct check *check,
+				  const struct entry_reader *reader);
 /* The first site that is on from @address on, or NULL. Ask for the quality first. */
 const struct traced_site *next_traced_site(struct check *check, u64 address);
 

@@ -8,7 +8,8 @@
 
 struct resolver {
 	struct check *check;
-	entry_viewer *view;
+	const struct entry_reader *reader;
+	entry_list entries; /* of all objects, by address */
 	printed_sites printed;
 	struct name_index by_name;
 	struct blob generated; /* read on first need */
@@ -79,12 +80,11 @@ static u64 resolve_place(struct resolver *resolver,
 }
 
 static void add_site(struct resolver *resolver,
-		     const struct printed_site *printed, u64 function,
-		     struct entry_view view)
+		     const struct printed_site *printed, struct entry_view view)
 {
 	bool calls_direct = is_printed(&printed->direct) && printed->users == 1;
 	struct traced_site site = {
-		.address = view.site ?: function,
+		.address = view.site,
 		.trampoline = resolve_place(resolver, &printed->trampoline,
 					    view.target),
 		.direct =
@@ -120,79 +120,136 @@ static const struct printed_site *next_line(const struct resolver *resolver,
 	return NULL;
 }
 
-static void add_contradiction(struct resolver *resolver,
-			      const struct object *object, const char *name,
-			      bool only_those_on)
-{
-	for (const struct symbol *twin = NULL;
-	     (twin = symbol_named(&object->symbols, name, twin));) {
-		struct entry_view view = resolver->view(object, twin->address);
+typedef VEC(struct entry_view) view_list;
 
-		if (twin->function && view.site && (view.on || !only_those_on))
-			vec_push(&resolver->sites,
-				 (struct traced_site){
-					 .address = view.site,
-					 .flags = TRACED_CONTRADICTS });
+/* The kernel prints only one of a function's names. */
+static bool is_listed_by_alias(const struct resolver *resolver,
+			       const struct symbols *symbols,
+			       const struct symbol *function,
+			       const char *module)
+{
+	for (const struct symbol *alias =
+		     symbol_below(symbols, function->address);
+	     alias; alias = next_alias(symbols, alias)) {
+		struct printed_site like = { .name = alias->name,
+					     .module = module };
+
+		if (alias != function && next_line(resolver, &like, NULL) &&
+		    symbol_named(symbols, alias->name, NULL) == alias &&
+		    !symbol_named(symbols, alias->name, alias))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * An overridden weak function keeps its site but has no symbol. Some kernels
+ * trace it, and print it under the name before it.
+ */
+static void add_views(const struct resolver *resolver,
+		      const struct object *object, u64 function,
+		      view_list *views)
+{
+	for (size_t i = vec_count_below(&resolver->entries, function);
+	     i < resolver->entries.count; i++) {
+		u64 entry = resolver->entries.items[i];
+		struct entry_view view;
+
+		if (!object_area(object, entry, 1) ||
+		    symbol_below(&object->symbols, entry)->address != function)
+			break;
+		view = resolver->reader->view(object, entry);
+		if (view.site)
+			vec_push(views, view);
 	}
 }
 
-/* The list is in address order, so its lines pair with the namesakes that are on. */
-static void pair_namesakes(struct resolver *resolver,
-			   const struct object *object,
+static void add_contradiction(struct resolver *resolver, const view_list *views,
+			      bool only_those_on)
+{
+	vec_for_each(view, views)
+		if (view->on || !only_those_on)
+			vec_push(&resolver->sites,
+				 (struct traced_site){
+					 .address = view->site,
+					 .flags = TRACED_CONTRADICTS });
+}
+
+/* The list is in address order, so its lines pair with the sites that are on. */
+static void pair_namesakes(struct resolver *resolver, const view_list *views,
 			   const struct printed_site *first)
 {
 	const struct printed_site *line = first;
 	size_t before = resolver->sites.count;
 	bool too_many = false;
 
-	for (const struct symbol *twin = NULL;
-	     (twin = symbol_named(&object->symbols, first->name, twin));) {
-		struct entry_view view = resolver->view(object, twin->address);
-
-		if (!twin->function || !view.on)
+	vec_for_each(view, views) {
+		if (!view->on)
 			continue;
 		too_many = !line;
 		if (too_many)
 			break;
-		add_site(resolver, line, twin->address, view);
+		add_site(resolver, line, *view);
 		line = next_line(resolver, first, line);
 	}
 	if (!line && !too_many)
 		return;
 	resolver->sites.count = before;
-	add_contradiction(resolver, object, first->name, too_many);
+	add_contradiction(resolver, views, too_many);
 }
 
-static void add_function(struct resolver *resolver,
-			 const struct printed_site *first)
+static void add_name(struct resolver *resolver,
+		     const struct printed_site *first)
 {
 	const struct object *object =
 		object_called(resolver->check, first->module);
-	const struct symbol *function =
-		object && object->areas.count ?
-			symbol_named(&object->symbols, first->name, NULL) :
-			NULL;
+	const struct symbol *twin = NULL;
+	view_list views = {};
 
-	if (function && symbol_named(&object->symbols, first->name, function))
-		pair_namesakes(resolver, object, first);
-	else if (function)
-		add_site(resolver, first, function->address,
-			 resolver->view(object, function->address));
+	while (object &&
+	       (twin = symbol_named(&object->symbols, first->name, twin)))
+		if (!is_listed_by_alias(resolver, &object->symbols, twin,
+					first->module))
+			add_views(resolver, object, twin->address, &views);
+	if (views.count == 1)
+		add_site(resolver, first, views.items[0]);
+	else
+		pair_namesakes(resolver, &views, first);
+	vec_free(&views);
+}
+
+/* The entries of freed init code are left out: another module may lie there now. */
+static void gather_entries(struct resolver *resolver)
+{
+	vec_for_each(object, &resolver->check->verdict->objects) {
+		entry_list own = {};
+
+		if ((*object)->areas.count)
+			resolver->reader->list(resolver->check, *object, &own);
+		vec_for_each(entry, &own)
+			if (object_area(*object, *entry, 1))
+				vec_push(&resolver->entries, *entry);
+		vec_free(&own);
+	}
+	vec_sort(&resolver->entries, compare_keys);
 }
 
 struct blob resolve_traced_sites(struct check *check, char *text,
-				 entry_viewer *view)
+				 const struct entry_reader *reader)
 {
 	struct resolver resolver = { .check = check,
-				     .view = view,
+				     .reader = reader,
 				     .printed = parse_enabled_functions(text) };
 
+	if (resolver.printed.count)
+		gather_entries(&resolver);
 	name_index_of(&resolver.by_name, &resolver.printed);
 	vec_for_each(line, &resolver.printed)
 		if (next_line(&resolver, line, NULL) == line)
-			add_function(&resolver, line);
+			add_name(&resolver, line);
 	name_index_free(&resolver.by_name);
 	vec_free(&resolver.printed);
+	vec_free(&resolver.entries);
 	blob_free(&resolver.generated);
 	vec_sort(&resolver.sites, compare_keys);
 	return records_of(&resolver.sites);

@@ -16,13 +16,19 @@ struct entry_view {
 	u64 ops;
 };
 
-/* Only needed to tell namesakes apart, where the list has names for addresses. */
-typedef struct entry_view entry_viewer(const struct object *object,
-				       u64 function);
+typedef VEC(u64) entry_list;
+
+/* Only needed to find the sites, where the list has names for addresses. */
+struct entry_reader {
+	/* Adds the entry of each function that has a site, to free. */
+	int (*list)(const struct check *check, const struct object *object,
+		    entry_list *entries);
+	struct entry_view (*view)(const struct object *object, u64 entry);
+};
 
 /* Each cuts @text up, and returns its records by address. */
 struct blob resolve_traced_sites(struct check *check, char *text,
-				 entry_viewer *view);
+				 const struct entry_reader *reader);
 struct blob resolve_probes(struct check *check, char *text);
 struct blob resolve_livepatches(struct check *check, char *text);
 

@@ -18,10 +18,11 @@ int find_ftrace_sites(const struct object *object, const char *section,
 	return 0;
 }
 
-enum tracing tracing_at(struct check *check, u64 site, entry_viewer *view,
+enum tracing tracing_at(struct check *check, u64 site,
+			const struct entry_reader *reader,
 			const struct traced_site **traced)
 {
-	if (tracing_quality(check, view) == LIST_UNKNOWN)
+	if (tracing_quality(check, reader) == LIST_UNKNOWN)
 		return TRACING_UNKNOWN;
 	*traced = next_traced_site(check, site);
 	if (!*traced || (*traced)->address != site)

@@ -19,7 +19,8 @@ int find_ftrace_sites(const struct object *object, const char *section,
 		      struct table *table);
 
 /* What the kernel says of @site. Sets *@traced for TRACING_ON. */
-enum tracing tracing_at(struct check *check, u64 site, entry_viewer *view,
+enum tracing tracing_at(struct check *check, u64 site,
+			const struct entry_reader *reader,
 			const struct traced_site **traced);
 /* Whose hook it is: a tracer's, a probe's, a live patch's or a BPF program's. */
 struct cause tracing_cause(struct check *check,

@@ -8,15 +8,13 @@
 #include "patch/tracing.h"
 
 #define SAVE_LINK_REGISTER 0xaa1e03e9
-/* A BTI may come first. */
-#define REACH (2 * A64_SIZE)
 
 static bool is_bti(u32 insn)
 {
 	return (insn & 0xffffff3f) == 0xd503241f;
 }
 
-/* Where the call is, or 0 if the function has no such NOPs. */
+/* Where the call is, or 0 if the function has no such NOPs. A BTI may come first. */
 static u64 call_site(const struct object *object, u64 function)
 {
 	const u8 *code = object_disk(object, function, 3 * A64_SIZE);
@@ -40,26 +38,22 @@ static struct entry_view view_entry(const struct object *object, u64 function)
 				    ops ? get64(ops) : 0 };
 }
 
-/*
- * An overridden weak function keeps its site but has no symbol. Linux 6.1 traces it,
- * and prints it under the name before it, which cannot tell whether it is on.
- */
-static enum tracing tracing_of(struct check *check, const struct object *object,
-			       u64 site, const struct traced_site **traced)
+/* Where there are ops, the table points at them. */
+static int list_entries(const struct check *check, const struct object *object,
+			entry_list *entries)
 {
-	if (tracing_quality(check, view_entry) == LIST_BY_NAME) {
-		const struct symbol *before =
-			symbol_below(&object->symbols, site);
-		const struct traced_site *listed =
-			before && site - before->address > REACH ?
-				next_traced_site(check, before->address) :
-				NULL;
+	size_t ops_size = kernel_symbol(check, "ftrace_nop_ops") ? sizeof(u64) :
+								   0;
+	struct table table;
 
-		if (listed && listed->address < site)
-			return TRACING_UNKNOWN;
-	}
-	return tracing_at(check, site, view_entry, traced);
+	if (find_ftrace_sites(object, "__patchable_function_entries", &table))
+		return -1;
+	for (size_t i = 0; i < table.count; i++)
+		vec_push(entries, get64(table_entry(&table, i)) + ops_size);
+	return 0;
 }
+
+static const struct entry_reader reader = { list_entries, view_entry };
 
 /* A module that lies too far off has a stub for each of the common callers. */
 static u32 call_common(const struct check *check, const struct object *object,
@@ -115,7 +109,7 @@ static void judge_call(struct check *check, struct object *object,
 
 	(void)hook;
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
-	switch (tracing_of(check, object, site->address, &traced)) {
+	switch (tracing_at(check, site->address, &reader, &traced)) {
 	case TRACING_UNKNOWN:
 		code = call_by_form(check, object, site, live);
 		break;
@@ -163,7 +157,8 @@ static void judge_ops(struct check *check, struct object *object,
 		      const struct hook *hook, struct site *site)
 {
 	const struct traced_site *traced;
-	enum tracing tracing = tracing_of(check, object, hook->target, &traced);
+	enum tracing tracing =
+		tracing_at(check, hook->target, &reader, &traced);
 	u64 ops = hook->idle_ops;
 
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "idle ops" });
@@ -220,7 +215,7 @@ static void add_common_callers(struct check *check)
 static void add_function(struct check *check, struct object *object, u64 entry,
 			 u64 idle_ops)
 {
-	u64 call = call_site(object, entry + (idle_ops ? sizeof(u64) : 0));
+	u64 call = call_site(object, entry);
 
 	if (!call)
 		return;
@@ -230,7 +225,7 @@ static void add_function(struct check *check, struct object *object, u64 entry,
 	object_add_hook(check, object, call, A64_SIZE,
 			(struct hook){ .judge = judge_call });
 	if (idle_ops)
-		object_add_hook(check, object, entry, sizeof(u64),
+		object_add_hook(check, object, entry - sizeof(u64), sizeof(u64),
 				(struct hook){ .judge = judge_ops,
 					       .idle_ops = idle_ops,
 					       .target = call });
@@ -253,13 +248,13 @@ static void write_stubs(const struct check *check, struct object *module)
 int arm64_replay_ftrace(struct check *check, struct object *object)
 {
 	u64 idle_ops = kernel_symbol(check, "ftrace_nop_ops");
-	struct table table;
+	entry_list entries = {};
 
-	if (find_ftrace_sites(object, "__patchable_function_entries", &table))
+	if (list_entries(check, object, &entries))
 		return -1;
-	for (size_t i = 0; i < table.count; i++)
-		add_function(check, object, get64(table_entry(&table, i)),
-			     idle_ops);
+	vec_for_each(entry, &entries)
+		add_function(check, object, *entry, idle_ops);
+	vec_free(&entries);
 	if (object != check->kernel)
 		write_stubs(check, object);
 	else if (!idle_ops)

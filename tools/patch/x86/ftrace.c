@@ -6,24 +6,35 @@
 #include "patch/tracing.h"
 #include "patch/x86/x86.h"
 
-static struct entry_view view_entry(const struct object *object, u64 function)
+static struct entry_view view_entry(const struct object *object, u64 site)
 {
-	const u8 *disk =
-		object_disk(object, function, ENDBR_SIZE + BRANCH_SIZE);
-	size_t at = disk && get32(disk) == ENDBR ? ENDBR_SIZE : 0;
-	const u8 *live = object_live(object, function + at, BRANCH_SIZE);
+	const u8 *disk = object_disk(object, site, BRANCH_SIZE);
+	const u8 *live = object_live(object, site, BRANCH_SIZE);
 
-	if (!disk ||
-	    (disk[at] != OP_CALL && !is_nop_fill(disk + at, BRANCH_SIZE)))
+	if (!disk)
 		return (struct entry_view){};
-	/* In a function that cannot be traced, a call of its own may come first. */
 	return (struct entry_view){
-		.site = function + at,
+		.site = site,
 		.on = (*live == OP_CALL || *live == OP_JMP) &&
-		      memcmp(live, disk + at, BRANCH_SIZE) != 0,
-		.target = branch_target(live, function + at),
+		      memcmp(live, disk, BRANCH_SIZE) != 0,
+		.target = branch_target(live, site),
 	};
 }
+
+static int list_entries(const struct check *check, const struct object *object,
+			entry_list *entries)
+{
+	struct table table;
+
+	if (find_ftrace_sites(object, "__mcount_loc", &table))
+		return -1;
+	for (size_t i = 0; i < table.count; i++)
+		vec_push(entries, initial_pointer(check, object,
+						  table_address(&table, i)));
+	return 0;
+}
+
+static const struct entry_reader reader = { list_entries, view_entry };
 
 static u64 common_caller(const struct check *check, bool saves_registers)
 {
@@ -89,7 +100,7 @@ static void judge_entry(struct check *check, struct object *object,
 	(void)hook;
 	make_atomic_nop(code, BRANCH_SIZE, model_of(check)->nop_style);
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
-	switch (tracing_at(check, site->address, view_entry, &traced)) {
+	switch (tracing_at(check, site->address, &reader, &traced)) {
 	case TRACING_UNKNOWN:
 		judge_by_form(check, live, code, site);
 		break;
@@ -160,16 +171,14 @@ static void add_graph_jump(struct check *check)
 
 int x86_replay_ftrace(struct check *check, struct object *object)
 {
-	struct table table;
+	entry_list sites = {};
 
-	if (find_ftrace_sites(object, "__mcount_loc", &table))
+	if (list_entries(check, object, &sites))
 		return -1;
-	for (size_t i = 0; i < table.count; i++)
-		object_add_hook(check, object,
-				initial_pointer(check, object,
-						table_address(&table, i)),
-				BRANCH_SIZE,
+	vec_for_each(site, &sites)
+		object_add_hook(check, object, *site, BRANCH_SIZE,
 				(struct hook){ .judge = judge_entry });
+	vec_free(&sites);
 	if (object == check->kernel) {
 		add_callback(check, "ftrace_call");
 		add_callback(check, "ftrace_regs_call");
