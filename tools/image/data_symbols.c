@@ -8,7 +8,7 @@
 static void add_moved(struct symbols *symbols, const char *name, u64 address,
 		      u64 slide)
 {
-	if (*name && *name != '$')
+	if (*name)
 		symbols_add(symbols, name,
 			    address + (address >> 63 ? slide : 0), 0, false);
 }

@@ -25,6 +25,8 @@ static const char *keep_name(struct symbols *symbols, const char *name)
 void symbols_add(struct symbols *symbols, const char *name, u64 address,
 		 u64 size, bool function)
 {
+	if (is_mapping_symbol(name))
+		return;
 	vec_push(&symbols->all,
 		 (struct symbol){ address, keep_name(symbols, name),
 				  min_u64(size, UINT32_MAX), symbols->all.count,

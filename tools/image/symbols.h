@@ -22,7 +22,13 @@ struct symbols {
 	size_t pool_size;
 };
 
-/* Copies @name. Call symbols_close() before any look-up. */
+/* On arm64, "$x" and "$d" only mark where code and data begin. */
+static inline bool is_mapping_symbol(const char *name)
+{
+	return *name == '$';
+}
+
+/* Copies @name, unless it is a mapping symbol. Call symbols_close() before any look-up. */
 void symbols_add(struct symbols *symbols, const char *name, u64 address,
 		 u64 size, bool function);
 void symbols_close(struct symbols *symbols);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "image/symbols.h"
 #include "kernel/kallsyms_text.h"
 
 /* "ADDRESS TYPE NAME", and then perhaps "\t[OWNER]". */
@@ -9,7 +10,7 @@ static bool parse_line(char *rest, struct kallsyms_line *line)
 	const char *address = strsep(&rest, " "), *type = strsep(&rest, " ");
 	const char *name = strsep(&rest, "\t");
 
-	if (!name || strlen(type) != 1)
+	if (!name || strlen(type) != 1 || is_mapping_symbol(name))
 		return false;
 	*line = (struct kallsyms_line){ strtoull(address, NULL, 16), *type,
 					name, NULL };

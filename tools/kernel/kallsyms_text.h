@@ -14,7 +14,7 @@ struct kallsyms_line {
 
 /*
  * Cuts the next symbol off *@text, and points @line into it. Returns false at the
- * end. Lines of another form are passed over.
+ * end. Mapping symbols and lines of another form are passed over.
  */
 bool next_kallsyms_line(char **text, struct kallsyms_line *line);
 

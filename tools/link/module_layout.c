@@ -153,9 +153,7 @@ static void add_symbols(const struct module_image *image)
 			section_of(image, symbol);
 		const char *name = elf_symbol_name(&image->symtab, symbol);
 
-		/* Names with "$" only mark where arm64 code and data begin. */
-		if (section && !is_init_group(section->group) && *name &&
-		    *name != '$')
+		if (section && !is_init_group(section->group) && *name)
 			symbols_add(&image->object->symbols, name,
 				    section_address(image, section) +
 					    symbol->st_value,
