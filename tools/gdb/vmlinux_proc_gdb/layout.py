@@ -8,6 +8,8 @@ from .elf import Elf, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, Section, Symbol, alig
 from .kernel import DATA, Module, RODATA, RO_AFTER_INIT, TEXT
 
 PERCPU = ".data..percpu"
+# arm64's loader sizes and fills these itself, so the file does not tell where they lie.
+STUBS = (".plt", ".text.ftrace_trampoline")
 # No pointer has such a value, on either architecture. Each module gets its own 4 GiB.
 NOWHERE = 0x7180 << 48
 
@@ -60,6 +62,8 @@ def section_addresses(loader: Loader, module: Module, sections: list[Section]) -
         if group is None:
             continue
         told = address_in_sysfs(module, section) if loader.has_sysfs else 0
+        if section.name in STUBS and not told:
+            continue
         addresses[number] = told or align_up(ends[group], section.alignment)
         ends[group] = addresses[number] + section.size
     return addresses
