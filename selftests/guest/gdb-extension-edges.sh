@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension: ways to start it, modules, DWARF, and what it leaves alone.
 # run: all @all
+# skip: 6.1-arm64 patches_needs_no_module
 # shellcheck source=../gdb.sh disable=SC2016
 . "$(dirname "$0")/../gdb.sh"
 
@@ -143,7 +144,10 @@ test_disassembly_marks_follow_a_key_in_a_module() {
 	echo 0 >"$FLIP"
 	debug "vmlinux-modules $TEST_MODULES" 'pipe vmlinux-disassemble vp_sample_work | cat >off' \
 		"shell echo 1 >$FLIP" 'pipe vmlinux-disassemble vp_sample_work | cat >on'
-	expect_match '^ +\| ftrace: off' off
+	# GCC's DWARF for arm64 can start a function behind its ftrace site, and gdb follows that.
+	if [[ $DEB_ARCH != arm64 ]] || grep -q "$(address_of vp_sample_work) <" off; then
+		expect_match '^ +\| ftrace: off' off
+	fi
 	expect_no_match ' is on$' off
 	grep -B 1 -A 1 '| jump-label: .* is on$' on >marked
 	expect_match '^ \* 0x\w+ <\+[0-9]+>:.(jmp|b)\s' marked
@@ -152,6 +156,7 @@ test_disassembly_marks_follow_a_key_in_a_module() {
 
 # Last, since it unloads the module.
 test_patches_needs_no_module() {
+	grep -q '^CONFIG_DEBUG_INFO_BTF=y' "/boot/config-$(uname -r)" || skip 'no BTF'
 	verify-vmlinux --diff kmem_cache_free | grep ^@@ >sites
 	rmmod vmlinux_proc
 	for core in /proc/kcore /proc/vmlinux; do

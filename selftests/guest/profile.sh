@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-profile records, and no ending loses the recording. host/profile.sh has the reports.
 # run: all @all
+# skip: 6.1-arm64 ctrl_c_ends_the_recording_and_root_needs_no_module
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -18,6 +19,7 @@ samples_in() {
 
 # Job control gives the job a process group, as a terminal's Ctrl-C finds it.
 test_ctrl_c_ends_the_recording_and_root_needs_no_module() {
+	kernel_has DEBUG_INFO_BTF || skip 'no BTF'
 	[[ ! -e /proc/vmlinux ]]
 	mkdir perf.data && record perf.data/data
 	set -m

@@ -17,8 +17,8 @@ expect_same_verdict() {
 	local options=(--json --diff --only 'static-call,kprobe,bpf,livepatch') same='del(.time)'
 	verify "${options[@]}" >live.json
 	expect_status 0 verify "${options[@]}" --live "$1"
-	# A user's snapshot names no machine, and has its own reason for what only root sees.
-	[[ ! ${AS:-} ]] || same+=' | del(.host, .boot_id) | (.summary[] | objects | .unchecked | strings) = "why"'
+	# Without the heap's lists, a snapshot names no machine, and has its own reason for that.
+	[[ ! ${AS:-} ]] && kernel_has DEBUG_INFO_BTF || same+=' | del(.host, .boot_id) | (.summary[] | objects | .unchecked | strings) = "why"'
 	diff <(jq "$same" live.json) <(jq "$same" stdout)
 }
 
