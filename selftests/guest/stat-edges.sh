@@ -76,11 +76,20 @@ test_all_counts_everyone_until_a_signal() {
 	expect_function '.calls == 85 and .events["page-faults"].total == 255'
 }
 
-test_the_scheduler_and_interrupts_pair_up() {
-	vmlinux-stat --json -o report -a schedule_idle hrtimer_interrupt -- sleep 0.5 || (($? == 1))
-	# A CPU that is idle at the end has an unfinished call, which spoils only a kprobe's count.
-	expect_json '.complete or (.functions[0] | .probe == "kprobe" and .unfinished > 0)'
+count_while_idle() {
+	vmlinux-stat --json -o report -a "$@" -- sleep 0.5 || (($? == 1))
 	expect_json 'all(.functions[]; .calls > 0 and .missed_returns == 0 and .recursive_calls == 0)'
+	# A CPU that is idle at the end has an unfinished call, which spoils only a kprobe's count.
+	expect_json '.complete == all(.functions[];
+		.skipped_probes == 0 and (.probe != "kprobe" or .unfinished == 0))'
+}
+
+test_the_scheduler_and_interrupts_pair_up() {
+	count_while_idle hrtimer_interrupt
+	expect_function '.skipped_probes == 0'
+	# Now an interrupt can arrive in the scheduler's probe, and the kernel then skips its own.
+	count_while_idle schedule_idle hrtimer_interrupt
+	expect_json '.functions[0].skipped_probes == 0'
 	expect_json '[.functions[].events["context-switches"].total > 0] == [true, false]'
 }
 
