@@ -144,8 +144,12 @@ test_disassembly_marks_follow_a_key_in_a_module() {
 	echo 0 >"$FLIP"
 	debug "vmlinux-modules $TEST_MODULES" 'pipe vmlinux-disassemble vp_sample_work | cat >off' \
 		"shell echo 1 >$FLIP" 'pipe vmlinux-disassemble vp_sample_work | cat >on'
-	# GCC's DWARF for arm64 can start a function behind its ftrace site, and gdb follows that.
-	if [[ $DEB_ARCH != arm64 ]] || grep -q "$(address_of vp_sample_work) <" off; then
+	if grep -q '^CONFIG_FTRACE_MCOUNT_USE_OBJTOOL=y' "/boot/config-$(uname -r)"; then
+		# objtool has put the no-op in the file, so the kernel had nothing to patch.
+		expect_match '^   0x\w+ <\+[04]>:.nopl' off
+		expect_no_match '\| ftrace' off
+	elif [[ $DEB_ARCH != arm64 ]] || grep -q "$(address_of vp_sample_work) <" off; then
+		# GCC's DWARF for arm64 can start a function behind its ftrace site, and gdb follows that.
 		expect_match '^ +\| ftrace: off' off
 	fi
 	expect_no_match ' is on$' off
