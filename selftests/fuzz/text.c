@@ -49,6 +49,21 @@ static struct entry_view view_entry(const struct object *object, u64 function)
 	return (struct entry_view){ .site = function, .on = function % 2 };
 }
 
+/* One site for each symbol, and one behind the last that no symbol names. */
+static int list_entries(const struct check *check, const struct object *object,
+			entry_list *entries)
+{
+	static const u64 sites[] = { 1, 8, 17, 33 };
+
+	(void)check;
+	(void)object;
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		vec_push(entries, sites[i]);
+	return 0;
+}
+
+static const struct entry_reader reader = { list_entries, view_entry };
+
 static void use_lists(struct verdict *verdict, struct blob note)
 {
 	struct live live = { .saved_state = note };
@@ -59,7 +74,7 @@ static void use_lists(struct verdict *verdict, struct blob note)
 			       .state = state_open(&live) };
 	const struct traced_site *site = NULL;
 
-	tracing_quality(&check, view_entry);
+	tracing_quality(&check, &reader);
 	for (u64 from = 0; (site = next_traced_site(&check, from)) &&
 			   site->address != UINT64_MAX;
 	     from = site->address + 1)
