@@ -138,9 +138,10 @@ test_the_list_passes_after_a_reboot() {
 }
 
 test_it_passes_while_programs_and_modules_come_and_go() {
-	local run
-	for run in 1 2 3; do recorded "second/churn-$run" 0; done
-	(($(<"$DUMPS/second/rounds") >= 3))
+	local run runs
+	runs=$(<"$DUMPS/second/runs")
+	for run in $(seq "$runs"); do recorded "second/churn-$run" 0; done
+	((runs >= 3 && $(<"$DUMPS/second/rounds") >= 3))
 }
 
 test_one_new_probe_gives_3() {
