@@ -23,15 +23,16 @@ module_folders() {
 	printf '%s\n' --module-dir "/lib/modules/$(uname -r)" --module-dir "$TOP/build/$KERNEL"
 }
 
+# These use no process substitution, which would change the caller's $!.
 verify() {
 	local folders
-	mapfile -t folders < <(module_folders)
+	mapfile -t folders <<<"$(module_folders)"
 	${AS:+"$AS"} verify-vmlinux "${folders[@]}" "$@"
 }
 
 snapshot() {
 	local folders
-	mapfile -t folders < <(module_folders)
+	mapfile -t folders <<<"$(module_folders)"
 	${AS:+"$AS"} vmlinux-snapshot "${folders[@]}" "$@"
 }
 
