@@ -34,8 +34,7 @@ test_a_learnt_list_passes_and_each_missing_rule_is_named() {
 	report --learn >list
 	expect_status 0 report --allow list
 	expect_match '^allowed: [0-9]+ hooks and 3 foreign modules, by list$' stdout
-	expect_match '^hooks: [0-9]+ attached' stdout
-	expect_match '^modules: 3 out of tree, 3 unsigned' stdout
+	expect_match '^hooks: [0-9]+ attached; modules: 3 out of tree, 3 unsigned' stdout
 	grep -E '^(module vp_sample|hook (kprobe|fentry|ftrace tcp_abort) )' list >dropped
 	grep -vFxf dropped list >shorter
 	expect_status 3 report --allow - <shorter

@@ -36,6 +36,7 @@ test_summary_fits_one_screen() {
 	expect_match '^ftrace +[0-9]{5} +[0-9]{6} +0 ' summary
 	expect_match '^unexplained +0 +0$' summary
 	expect_match '^ro_after_init: [0-9]+ bytes' summary
+	expect_match '^Also checked: the owners of [0-9]{8} executable bytes, and [0-9]{5} function pointers\. Left out' summary
 }
 
 test_diff_shows_instructions_before_and_after() {

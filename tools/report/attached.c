@@ -9,16 +9,22 @@
 void print_additions(FILE *out, const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
+	size_t hooks = verdict->attachments.count;
 	size_t foreign = count_tainted(verdict, TAINT_OUT_OF_TREE),
 	       not_signed = count_tainted(verdict, TAINT_UNSIGNED);
 
 	if (*report->options->patterns)
 		return;
-	if (verdict->attachments.count)
+	if (hooks && (foreign || not_signed))
+		print_line(
+			out, report, PLAIN,
+			"hooks: %zu attached; modules: %zu out of tree, %zu unsigned; see --list hooks and --list modules",
+			hooks, foreign, not_signed);
+	else if (hooks)
 		print_line(out, report, PLAIN,
 			   "hooks: %zu attached; --list hooks says by whom",
-			   verdict->attachments.count);
-	if (foreign || not_signed)
+			   hooks);
+	else if (foreign || not_signed)
 		print_line(
 			out, report, PLAIN,
 			"modules: %zu out of tree, %zu unsigned; --list modules says which",

@@ -16,26 +16,38 @@ static u64 bytes_of(const struct verdict *verdict, enum code_kind kind)
 	return bytes;
 }
 
-void print_code_summary(FILE *out, const struct report *report)
+static bool is_whole_kernel(const struct report *report)
+{
+	return report->verdict->ro_after_init.size &&
+	       !*report->options->patterns;
+}
+
+char *describe_code_checked(const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
-	char *pointers = verdict->pointers_checked ?
-				 xasprintf("; %zu function pointers checked",
-					   verdict->pointers_checked) :
-				 xstrdup("");
+	u64 bytes = bytes_of(verdict, NR_CODE_KINDS);
+	size_t pointers = verdict->pointers_checked;
 
+	if (!is_whole_kernel(report) || (verdict->why_no_code && !pointers))
+		return xstrdup("");
 	if (verdict->why_no_code)
+		return xasprintf("Also checked: %zu function pointers. ",
+				 pointers);
+	return xasprintf("Also checked: the owners of %" PRIu64
+			 " executable bytes, and %zu function pointers. ",
+			 bytes, pointers);
+}
+
+void print_code_unchecked(FILE *out, const struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+
+	if (is_whole_kernel(report) && verdict->why_no_code)
 		print_line(out, report, PLAIN,
-			   "other code%s: not looked at, as %s%s",
-			   *pointers ? "" : " and function pointers",
-			   verdict->why_no_code, pointers);
-	else
-		print_line(out, report, PLAIN,
-			   "all code: %" PRIu64 " executable bytes, %" PRIu64
-			   " without an owner%s",
-			   bytes_of(verdict, NR_CODE_KINDS),
-			   bytes_of(verdict, CODE_UNOWNED), pointers);
-	free(pointers);
+			   "other code%s: not looked at, as %s",
+			   verdict->pointers_checked ? "" :
+						       " and function pointers",
+			   verdict->why_no_code);
 }
 
 void json_set_code_summary(json_object *summary, const struct verdict *verdict)

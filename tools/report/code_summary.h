@@ -6,7 +6,9 @@
 #include "report/report.h"
 #include "util/json.h"
 
-void print_code_summary(FILE *out, const struct report *report);
+/* A sentence and a space, or an empty string; to free. */
+char *describe_code_checked(const struct report *report);
+void print_code_unchecked(FILE *out, const struct report *report);
 void json_set_code_summary(json_object *summary, const struct verdict *verdict);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Scripts look for the table's row "unexplained", so that word does not occur here. */
+#include "report/code_summary.h"
 #include "report/colour.h"
 #include "report/gaps.h"
 #include "report/sentence.h"
@@ -42,13 +43,17 @@ static void append(char **list, char *item)
 	*list = longer;
 }
 
-static char *describe_left_out(const struct report *report)
+static char *describe_left_out(const struct report *report,
+			       bool follows_checked)
 {
 	size_t modules = 0, others = 0;
-	char *list = xstrdup(
-		report->verdict->pointers_checked ?
-			"variables other than function pointers, BPF code" :
-			"variables");
+	const char *beside_pointers =
+		follows_checked ?
+			"other variables, BPF code" :
+			"variables other than function pointers, BPF code";
+	char *list = xstrdup(report->verdict->pointers_checked ?
+				     beside_pointers :
+				     "variables");
 
 	vec_for_each(gap, &report->gaps)
 		*(is_whole_module(gap) ? &modules : &others) += 1;
@@ -99,13 +104,15 @@ static void print_finding(FILE *out, const struct report *report,
 void print_sentence(FILE *out, const struct report *report)
 {
 	char *subject = describe_subject(report);
-	char *left_out = describe_left_out(report);
+	char *checked = describe_code_checked(report);
+	char *left_out = describe_left_out(report, *checked);
 
 	print_finding(out, report, subject);
-	print_line(out, report, PLAIN, "Left out: %s%s.", left_out,
+	print_line(out, report, PLAIN, "%sLeft out: %s%s.", checked, left_out,
 		   report->gaps.count || report->unconfirmed.count ?
 			   " (see below)" :
 			   "");
 	free(subject);
+	free(checked);
 	free(left_out);
 }

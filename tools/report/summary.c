@@ -76,8 +76,7 @@ static void print_table(FILE *out, const struct report *report)
 			"ro_after_init: %" PRIu64
 			" bytes of variables set at boot, which no file predicts",
 			report->verdict->ro_after_init.size);
-	if (report->verdict->ro_after_init.size && !*report->options->patterns)
-		print_code_summary(out, report);
+	print_code_unchecked(out, report);
 	if (report->verdict->relro_size && !*report->options->patterns)
 		print_line(
 			out, report, PLAIN,
