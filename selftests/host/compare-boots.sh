@@ -12,7 +12,7 @@ take_sample() {
 		vmlinux-snapshot -o /out/snapshot
 }
 
-use_sample stuffed --append 'retbleed=stuff spectre_v2=retpoline' && STUFFED=$SAMPLE/snapshot
+use_sample slid-stuffed --append 'retbleed=stuff spectre_v2=retpoline' && STUFFED=$SAMPLE/snapshot
 use_sample unslid --append 'retbleed=off spectre_v2=retpoline nokaslr' && UNSLID=$SAMPLE/snapshot
 use_sample slid --append 'retbleed=off spectre_v2=retpoline' && SLID=$SAMPLE/snapshot
 
