@@ -55,6 +55,7 @@ modules = {int(s["address"], 16) - s["offset"] for s in report["sites"]
 symbols = read_symbols()
 functions = [s for s in symbols if s[2] == "FUNC" and s[1] > 32
              and any(s[0] in code for code in kernel_code)]
+function_starts = {s[0] for s in symbols if s[2] == "FUNC"}
 pools = {
     "function": functions,
     "rodata": [s for s in symbols if s[2] == "OBJECT"],
@@ -117,6 +118,14 @@ def to_another_function(mechanism, call, legal_form):
     return Plant(f"{mechanism} to the wrong place", address, new[:size], legal_form)
 
 
+def branches_to_function(site, address, new):
+    code = bytearray.fromhex(site["live"])
+    code[address - span(site).start] = new[0]
+    if clean.is_arm64 or len(code) != 5 or code[0] not in (0xe8, 0xe9):
+        return False
+    return span(site).stop + int.from_bytes(code[1:], "little", signed=True) in function_starts
+
+
 def in_site(mechanism):
     site = rng.choice(sites[mechanism])
     address = rng.choice(span(site))
@@ -126,7 +135,9 @@ def in_site(mechanism):
     on_disk = bytes.fromhex(site["disk"])[address - span(site).start:]
     if mechanism in RIGHT_AS_ON_DISK and on_disk.startswith(new):
         return in_site(mechanism)
-    return Plant(f"byte in a {mechanism} site", address, new, lone)
+    # Without the state, a static call may lead to any function, and a byte can hit one.
+    lucky = mechanism == "static-call" and branches_to_function(site, address, new)
+    return Plant(f"byte in a {mechanism} site", address, new, lone or lucky)
 
 
 def undone(mechanism):
