@@ -7,6 +7,8 @@
 # shellcheck source=lib/leaks.sh
 . "$(dirname "$0")/lib/leaks.sh"
 
+TRACE=/sys/kernel/tracing
+
 # By default, allocations that may sleep and those of one page are spared.
 spare_nothing() {
 	cd /sys/kernel/debug || exit
@@ -14,13 +16,33 @@ spare_nothing() {
 	echo 0 | tee fail{slab,_page_alloc,_usercopy}/verbose fail_page_alloc/min-order
 }
 
-# fail_each LEAST ARGUMENT...: at least so many runs must end in ENOMEM.
+# Each kmalloc() that fails leaves its stack in the trace.
+trace_failures() {
+	echo 1 >"$TRACE/options/sym-offset"
+	echo 'stacktrace if ptr == 0' >"$TRACE/events/kmem/kmalloc/trigger"
+}
+
+# The innermost frame of ours in each of those stacks.
+failed_places() {
+	awk '/<stack trace>/ { found = 0 } /\[vmlinux_proc\]$/ && !found++ { print $2 }' \
+		"$TRACE/trace" | sort -u
+}
+
+# fail_each PLACES LEAST ARGUMENT...: so many of our allocations must fail, and at least
+# so many runs of one sweep must end in ENOMEM. The kernel's own allocations differ from
+# run to run and shift the count, so a sweep steps over some of ours and is repeated.
 fail_each() {
-	local runs out_of_memory
-	fail-each "${@:2}" >result
-	read -r runs out_of_memory <result
-	echo "$2 ${3##*/}: $runs runs, $out_of_memory without memory"
-	((out_of_memory >= $1))
+	local runs out_of_memory places
+	: >"$TRACE/trace"
+	for _ in {1..20}; do
+		fail-each "${@:3}" >result
+		read -r runs out_of_memory <result
+		places=$(failed_places | wc -l)
+		echo "$3 ${4##*/}: $runs runs, $out_of_memory without memory, $places places so far"
+		((places < $1 || out_of_memory < $2)) || return 0
+	done
+	failed_places
+	return 1
 }
 
 test_kmemleak_notices_a_leak() {
@@ -33,25 +55,28 @@ test_kmemleak_notices_a_leak() {
 # Six allocations for an open, and one for a read.
 test_opening_and_reading() {
 	insmod "$MODULE"
-	fail_each 7 read /proc/vmlinux
-	fail_each 7 read /proc/vmlinux.core
+	fail_each 7 7 read /proc/vmlinux
+	fail_each 7 7 read /proc/vmlinux.core
 	rmmod vmlinux_proc
 	expect_no_leak
 }
 
+# One allocation to follow the module, and five to find the new size of the files.
 test_loading_another_module() {
 	insmod "$MODULE"
-	fail_each 1 load "$TEST_MODULES/vp_churn_a.ko"
+	fail_each 6 1 load "$TEST_MODULES/vp_churn_a.ko"
 	rmmod vmlinux_proc
 	expect_no_leak
 }
 
 test_loading_the_module() {
 	strip --strip-debug -o vmlinux_proc.ko "$MODULE"
-	fail_each 4 load vmlinux_proc.ko
+	# The trace cannot name the places of a module that has gone.
+	fail_each 0 4 load vmlinux_proc.ko
 	[[ ! -e /proc/vmlinux ]]
 	expect_no_leak
 }
 
 (spare_nothing >/dev/null)
+trace_failures
 run_tests
