@@ -16,8 +16,10 @@ spare_nothing() {
 	echo 0 | tee fail{slab,_page_alloc,_usercopy}/verbose fail_page_alloc/min-order
 }
 
-# Each kmalloc() that fails leaves its stack in the trace.
+# Each kmalloc() that fails leaves its stack in the trace. A trigger alone leaves the
+# buffer at its boot size, which loses the earlier stacks.
 trace_failures() {
+	echo 4096 >"$TRACE/buffer_size_kb"
 	echo 1 >"$TRACE/options/sym-offset"
 	echo 'stacktrace if ptr == 0' >"$TRACE/events/kmem/kmalloc/trigger"
 }
