@@ -7,7 +7,7 @@
 # shellcheck source=lib/leaks.sh
 . "$(dirname "$0")/lib/leaks.sh"
 
-TRACE=/sys/kernel/tracing
+TRACING=/sys/kernel/tracing
 
 # By default, allocations that may sleep and those of one page are spared.
 spare_nothing() {
@@ -19,15 +19,15 @@ spare_nothing() {
 # Each kmalloc() that fails leaves its stack in the trace. A trigger alone leaves the
 # buffer at its boot size, which loses the earlier stacks.
 trace_failures() {
-	echo 4096 >"$TRACE/buffer_size_kb"
-	echo 1 >"$TRACE/options/sym-offset"
-	echo 'stacktrace if ptr == 0' >"$TRACE/events/kmem/kmalloc/trigger"
+	echo 4096 >"$TRACING/buffer_size_kb"
+	echo 1 >"$TRACING/options/sym-offset"
+	echo 'stacktrace if ptr == 0' >"$TRACING/events/kmem/kmalloc/trigger"
 }
 
 # The innermost frame of ours in each of those stacks.
 failed_places() {
 	awk '/<stack trace>/ { found = 0 } /\[vmlinux_proc\]$/ && !found++ { print $2 }' \
-		"$TRACE/trace" | sort -u
+		"$TRACING/trace" | sort -u
 }
 
 # fail_each PLACES LEAST ARGUMENT...: so many of our allocations must fail, and at least
@@ -35,7 +35,7 @@ failed_places() {
 # run to run and shift the count, so a sweep steps over some of ours and is repeated.
 fail_each() {
 	local runs out_of_memory places
-	: >"$TRACE/trace"
+	: >"$TRACING/trace"
 	for _ in {1..20}; do
 		fail-each "${@:3}" >result
 		read -r runs out_of_memory <result
@@ -71,10 +71,14 @@ test_loading_another_module() {
 	expect_no_leak
 }
 
+# The trace cannot name the places of a module that has gone, so one sweep is counted.
 test_loading_the_module() {
+	local runs out_of_memory
 	strip --strip-debug -o vmlinux_proc.ko "$MODULE"
-	# The trace cannot name the places of a module that has gone.
-	fail_each 0 4 load vmlinux_proc.ko
+	fail-each load vmlinux_proc.ko >result
+	read -r runs out_of_memory <result
+	echo "$runs runs, $out_of_memory without memory"
+	((out_of_memory >= 4))
 	[[ ! -e /proc/vmlinux ]]
 	expect_no_leak
 }
