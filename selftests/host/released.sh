@@ -26,6 +26,7 @@ json_keys() {
 }
 
 test_the_release_stores_a_copy_and_a_snapshot() {
+	rm -rf "$OLD/stored" # an earlier run's profile is of another boot
 	mkdir -p "$OLD"
 	git -C "$TOP" archive "$COMMIT" | tar -x -C "$OLD"
 	"$OLD/selftests/vm/boot" --kernel "$KERNEL" --out "$OLD/stored" -- \
