@@ -24,9 +24,10 @@ await_guest() {
 	done
 }
 
+# In this order, as a guest that runs may end as soon as the file has gone.
 release_guest() {
-	rm "$DUMPS/$1"
 	control cont
+	rm "$DUMPS/$1"
 }
 
 # The dumps take the place of sample.sh's files.
