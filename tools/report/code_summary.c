@@ -16,7 +16,7 @@ static u64 bytes_of(const struct verdict *verdict, enum code_kind kind)
 	return bytes;
 }
 
-static bool is_whole_kernel(const struct report *report)
+bool is_whole_kernel(const struct report *report)
 {
 	return report->verdict->ro_after_init.size &&
 	       !*report->options->patterns;

@@ -6,6 +6,8 @@
 #include "report/report.h"
 #include "util/json.h"
 
+/* Not a process, and not just some functions. */
+bool is_whole_kernel(const struct report *report);
 /* A sentence and a space, or an empty string; to free. */
 char *describe_code_checked(const struct report *report);
 void print_code_unchecked(FILE *out, const struct report *report);

@@ -70,7 +70,7 @@ static void print_table(FILE *out, const struct report *report)
 				   total->bytes, total->by_form,
 				   mechanisms[mechanism].meaning);
 	}
-	if (report->verdict->ro_after_init.size && !*report->options->patterns)
+	if (is_whole_kernel(report))
 		print_line(
 			out, report, PLAIN,
 			"ro_after_init: %" PRIu64
