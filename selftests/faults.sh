@@ -9,7 +9,7 @@ fail_each_read() {
 	"$TOP/build/tools/bin/fail-each-read" "$@" >runs 2>errors || fail "$(tail -n 3 errors)"
 	expect_match "^0 $expected " <(tail -n 1 runs)
 	expect_match '^[1-9][0-9]* 2 ' runs
-	echo "$(($(wc -l <runs) / 2)) reads failed in turn, giving: $(cut -d ' ' -f 2 runs | sort | uniq -c | xargs)"
+	echo "$(($(cut -d ' ' -f 1 runs | uniq | wc -l) - 1)) reads failed in turn, giving: $(cut -d ' ' -f 2 runs | sort | uniq -c | xargs)"
 }
 
 # On a kernel with a planted change.

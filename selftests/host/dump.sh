@@ -10,6 +10,8 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
+# shellcheck source=../faults.sh
+. "$(dirname "$0")/../faults.sh"
 
 # A constant, so that changing it harms nothing and lands in no patch site.
 changed_address() {
@@ -106,6 +108,25 @@ test_lost_page_of_code_is_no_pass() {
 		cat stdout stderr >said
 		expect_match 'filtered' said
 	done
+}
+
+# What remains of such a site cannot be replayed. The image is physically contiguous.
+test_site_across_the_edge_of_a_lost_page_is_no_finding() {
+	local site size from page
+	while read -r site size; do
+		(((site & 4095) + size <= 4096)) || break
+	done < <(jq -r '.sites[] | select(.module == null and .mechanism == "alternative") |
+		"\(.address) \(.live | length / 2)"' "$DUMPS/module.json")
+	from=$(($(<"$DUMPS/vfs_mkdir.physical") + ${site:?no site is on two pages} - $(symbol vfs_mkdir)))
+	for page in $from $((from + size - 1)); do
+		remake --without "$page" "$DUMPS/clean" filtered
+		expect_status 2 check filtered
+	done
+}
+
+test_lost_bytes_raise_no_false_alarm() {
+	expect_same_verdict_or_none lost verify "$DUMPS/clean" "$VMLINUZ" \
+		"$KERNEL_ROOT/lib/modules/$RELEASE" "$TOP/build/$KERNEL"
 }
 
 # The list's node follows a module's state, and is made to point to itself.

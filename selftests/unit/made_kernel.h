@@ -45,6 +45,7 @@ static struct {
 	bool has_state; /* the variables and the heap can be read */
 	/* If set, the kernel's lists come from here, as in a snapshot. */
 	struct blob saved_state;
+	struct vp_range lost; /* as from a dump that was cut short */
 	u64 slide;
 	struct blob kaslr_list;
 	struct loaded_module module;
@@ -231,6 +232,10 @@ static inline bool made_read(struct live *live, u64 address, void *buffer,
 		errno = ENXIO;
 		return false;
 	}
+	if (ranges_overlap(made.lost, (struct vp_range){ address, size })) {
+		errno = ENODATA;
+		return false;
+	}
 	memcpy(buffer, bytes, size);
 	return true;
 }
@@ -298,6 +303,7 @@ static inline int check_made_kernel(void)
 	struct kernel_file file = { .blob = blob_copy(&header,
 						      sizeof(header)) };
 	struct live live = { .ops = &(struct live_ops){ .read = made_read },
+			     .path = "made",
 			     .has_variables = made.has_state,
 			     .has_heap = made.has_state &&
 					 !made.saved_state.size,
@@ -323,6 +329,7 @@ static inline int check_made_kernel(void)
 	check.state = state_open(&live);
 	check.types = types_new(btf, btf_size);
 	result = made_replay(&check);
+	free(live.failure);
 	free(check.model);
 	forget_lists(&check);
 	state_close(check.state);
@@ -343,6 +350,13 @@ static inline const struct site *made_site(u64 address, u64 size, bool wrong)
 			    (!wrong || site->mechanism == MECH_UNEXPLAINED))
 				found = site;
 	return found;
+}
+
+/* Checks the kernel. How sure the finding at @address is; there must be one. */
+static inline enum checked certainty_of_finding(u64 address)
+{
+	EXPECT(!check_made_kernel() && made_site(address, 1, true));
+	return made_site(address, 1, true)->checked;
 }
 
 /* These return what is not as expected, or NULL. */

@@ -200,6 +200,22 @@ static void bpf_may_take_a_nop_that_ftrace_does_not_know(void)
 	EXPECT_REFUSED(OTHER_FUNCTION, "e8 3f107cfb");
 }
 
+static void a_lost_table_leaves_the_call_of_bpf_in_doubt(void)
+{
+	const u64 table = INIT + 0x1000;
+
+	start_6_12();
+	add_list_types();
+	add_structure("bpf_trampoline", 16, "hlist 0 8");
+	add_symbol("trampoline_mutex", table - 0x20);
+	add_symbol("trampoline_table", table);
+	on_disk(FUNCTION, "0f 1f 44 00 00");
+	in_memory(FUNCTION, "e8 3f107dfb");
+	EXPECT_EQ(BY_STATE, certainty_of_finding(FUNCTION));
+	made.lost = (struct vp_range){ table, 0x1000 };
+	EXPECT_EQ(UNCONFIRMED, certainty_of_finding(FUNCTION));
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -209,6 +225,7 @@ int main(void)
 		TEST_CASE(a_pointer_may_become_null_or_another_function),
 		TEST_CASE(a_gate_leads_to_entry_code_that_fits_its_vector),
 		TEST_CASE(bpf_may_take_a_nop_that_ftrace_does_not_know),
+		TEST_CASE(a_lost_table_leaves_the_call_of_bpf_in_doubt),
 	};
 
 	return RUN_CASES(cases);

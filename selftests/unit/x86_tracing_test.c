@@ -238,7 +238,7 @@ static void a_breakpoint_needs_an_armed_probe(void)
 	EXPECT_EXPLAINED(FUNCTION, "cc", MECH_KPROBE, BY_STATE);
 }
 
-static void an_optimized_probe_jumps_to_its_own_slot(void)
+static void start_with_an_optimized_probe(void)
 {
 	const u64 template = RODATA + 0x100;
 
@@ -250,10 +250,25 @@ static void an_optimized_probe_jumps_to_its_own_slot(void)
 	on_disk(template, "6a 18 54 9c");
 	in_memory(TRAMPOLINE, "6a 18 54 9c 48 bf 00*8 e8 c0ef82ed");
 	set_word(TRAMPOLINE + 6, add_kprobe(FUNCTION, 0));
+}
+
+static void an_optimized_probe_jumps_to_its_own_slot(void)
+{
+	start_with_an_optimized_probe();
 	EXPECT_EXPLAINED(FUNCTION, "e9 3f107dfb", MECH_KPROBE, BY_STATE);
 	EXPECT_DETAIL(FUNCTION, "kprobe, optimized");
 	set_word(TRAMPOLINE + 6, HEAP);
 	EXPECT_REFUSED(FUNCTION, "e9 3f107dfb");
+}
+
+static void a_lost_slot_leaves_only_its_probe_in_doubt(void)
+{
+	start_with_an_optimized_probe();
+	in_memory(FUNCTION, "e9 3f107dfb");
+	in_memory(OTHER_FUNCTION, "f4 f4");
+	made.lost = (struct vp_range){ TRAMPOLINE, 0x100 };
+	EXPECT_EQ(UNCONFIRMED, certainty_of_finding(FUNCTION));
+	EXPECT_EQ(BY_STATE, certainty_of_finding(OTHER_FUNCTION));
 }
 
 static void before_5_16_a_slot_clears_the_ac_flag_sooner(void)
@@ -305,6 +320,7 @@ int main(void)
 		TEST_CASE(a_namesake_may_be_printed_under_an_alias),
 		TEST_CASE(a_breakpoint_needs_an_armed_probe),
 		TEST_CASE(an_optimized_probe_jumps_to_its_own_slot),
+		TEST_CASE(a_lost_slot_leaves_only_its_probe_in_doubt),
 		TEST_CASE(before_5_16_a_slot_clears_the_ac_flag_sooner),
 		TEST_CASE(a_printed_probe_vouches_for_one_namesake),
 	};

@@ -67,8 +67,7 @@ static bool is_entry_point(const struct symbol *symbol)
 	       !starts_with(symbol->name, "__cfi_");
 }
 
-/* The check is incomplete then, and what points there is no finding. */
-static bool failed_to_read(const struct check *check, u64 address)
+bool failed_to_read(const struct check *check, u64 address)
 {
 	vec_for_each(gap, &check->verdict->gaps)
 		if (gap->kind == GAP_FAILED &&

@@ -109,6 +109,8 @@ bool kernel_variable(struct check *check, const char *name, size_t size,
 /* A pointer in the file, as it is before the kernel runs; 0 if there is none. */
 u64 initial_pointer(const struct check *check, const struct object *object,
 		    u64 address);
+/* The check is incomplete then, and what points there is no finding. */
+bool failed_to_read(const struct check *check, u64 address);
 /* Whether a function starts there, in the kernel or any module. */
 bool is_function(struct check *check, u64 address);
 /* The object whose memory holds @address, unless that has left since. */

@@ -5,8 +5,6 @@
 #define PREFETCH_DISTANCE 16
 /* A foreign instruction can share a few bytes with the one that it replaces. */
 #define BRIDGED_GAP 3
-/* Larger sites are tables, where the wrong bytes alone say more. */
-#define LARGEST_PATCH 255
 
 u64 next_difference(const u8 *a, const u8 *b, u64 from, u64 size)
 {

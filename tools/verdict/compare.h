@@ -7,6 +7,8 @@
 #include "link/object.h"
 
 #define NOT_A_SITE "not a patch site"
+/* Larger sites are tables, where the wrong bytes alone say more. */
+#define LARGEST_PATCH 255
 
 typedef VEC(struct vp_range) range_list;
 

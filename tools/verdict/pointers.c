@@ -184,6 +184,9 @@ static void report_gate(struct check *check, u32 vector,
 				verdict,
 				"%s has a gate of a kind that the kernel does not make",
 				name));
+	else if (!ruling.handler && failed_to_read(check, gate->handler))
+		ruling = plain(MECH_UNEXPLAINED, UNCONFIRMED,
+			       "that is a gate to code that could not be read");
 	else if (!ruling.handler)
 		ruling = plain(
 			MECH_UNEXPLAINED, BY_STATE,

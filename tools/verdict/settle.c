@@ -194,10 +194,8 @@ bool settle(struct check *check)
 		quiet_ms = look_again(check, &unsettled) ? 0 :
 							   quiet_ms + pause_ms;
 	}
-	/* A source that has failed could not be asked again. */
-	caught = unsettled.count &&
-		 (check->live->running ? check->live->failure != NULL :
-					 kernel_is_patching(check));
+	caught = unsettled.count && !check->live->running &&
+		 kernel_is_patching(check);
 	vec_free(&unsettled);
 	return caught;
 }

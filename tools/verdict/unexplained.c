@@ -68,9 +68,18 @@ static range_list hooked_places(const struct object *object)
 	return places;
 }
 
-/* Such a site may be right or wrong, so the check neither finds it nor passes. */
-static void excuse_sites_in_flux(struct check *check, struct object *object,
-				 size_t first)
+/* A site that reaches into unread bytes is not replayed, and leaves a stump. */
+static bool borders_on_unread(const struct check *check,
+			      const struct site *site)
+{
+	return failed_to_read(check, site->address + LARGEST_PATCH) ||
+	       failed_to_read(check,
+			      site->address + site->size - LARGEST_PATCH - 1);
+}
+
+/* Such a site may be right or wrong, so it is no finding. Returns whether there is any. */
+static bool excuse_doubtful_sites(struct check *check, struct object *object,
+				  size_t first, const char *why)
 {
 	range_list places = hooked_places(object);
 	bool any = false;
@@ -80,36 +89,36 @@ static void excuse_sites_in_flux(struct check *check, struct object *object,
 		if (wrong_bytes_lie_in(object, site, &places) ||
 		    (site->size <= LONGEST_PROBE &&
 		     check->arch->looks_like_probe(check, object,
-						   site->address))) {
+						   site->address)) ||
+		    (check->live->failure && borders_on_unread(check, site))) {
 			site->checked = UNCONFIRMED;
-			site->detail =
-				"that the kernel may have been rewriting just then";
+			site->detail = why;
 			any = true;
 		}
-	if (any)
+	vec_free(&places);
+	return any;
+}
+
+static void excuse_sites_in_flux(struct check *check, struct object *object,
+				 size_t first)
+{
+	if (excuse_doubtful_sites(
+		    check, object, first,
+		    "that the kernel may have been rewriting just then"))
 		verdict_add_gap(
 			check->verdict, object, (struct vp_range){}, GAP_FAILED,
 			"the kernel was patching itself at that moment, so some sites cannot be judged; take it again");
-	vec_free(&places);
 }
 
 static void hint_at_probes(struct check *check, struct object *object,
 			   size_t first)
 {
 	for (struct site *site = object->sites.items + first;
-	     site < object->sites.items + object->sites.count; site++) {
-		if (!check->arch->looks_like_probe(check, object,
-						   site->address) ||
-		    probes_are_known(check))
-			continue;
-		site->detail = "it may be a kprobe: root can tell";
-		/* The list that would tell could not be read, and the check cannot pass. */
-		if (check->live->failure && check->live->has_variables &&
-		    site->size <= LONGEST_PROBE) {
-			site->checked = UNCONFIRMED;
-			site->detail = "that may be a kprobe";
-		}
-	}
+	     site < object->sites.items + object->sites.count; site++)
+		if (check->arch->looks_like_probe(check, object,
+						  site->address) &&
+		    !probes_are_known(check))
+			site->detail = "it may be a kprobe: root can tell";
 }
 
 void report_unexplained(struct check *check, struct object *object,
@@ -120,9 +129,14 @@ void report_unexplained(struct check *check, struct object *object,
 	add_unexplained(object);
 	if (object->sites.count > first) {
 		hint_at_probes(check, object, first);
-		if (caught_patching ||
-		    (object->module &&
-		     loaded_module_of(object->module)->in_transit))
+		/* A source's failure has a gap of its own, so the check cannot pass. */
+		if (check->live->failure)
+			excuse_doubtful_sites(
+				check, object, first,
+				"that may depend on what could not be read");
+		else if (caught_patching ||
+			 (object->module &&
+			  loaded_module_of(object->module)->in_transit))
 			excuse_sites_in_flux(check, object, first);
 	}
 	vec_for_each(section, &object->sections)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * fail-each-read every|distinct verify|snapshot LIVE VMLINUX MODULE-DIR...
+ * fail-each-read every|distinct|lost verify|snapshot LIVE VMLINUX MODULE-DIR...
  *
  * Checks or saves a kernel. At every read, or at the first from each distinct chain
  * of calls, it forks: one child fails that read, and another all reads from there on.
+ * "lost" is "distinct" for a dump, which reads again what failed: in its one child
+ * those bytes of the file stay unreadable, and all others can be read.
  * Prints "READ STATUS DIGEST" for each child, and last for the run that had no fault,
  * as read 0. Verdicts that say the same have the same digest. A snapshot that was
  * saved stands for its own verdict. LIVE and VMLINUX may be empty.
@@ -21,12 +23,13 @@
 
 #define SAVED_FILE "saved.elf"
 
-static enum {
+static enum mode {
 	FORKING,
 	FAILING,
+	LOSING,
 	HONEST
 } mode = FORKING;
-static bool at_every_read;
+static bool at_every_read, loses_bytes;
 static long reads, own_read;
 static VEC(u64) seen_chains;
 
@@ -49,14 +52,14 @@ static bool is_new_chain(void)
 	return true;
 }
 
-static bool is_child(bool keeps_failing)
+static bool is_child(enum mode from_then_on)
 {
 	pid_t child = fork();
 	int status;
 
 	if (!child) {
 		own_read = reads;
-		mode = keeps_failing ? FAILING : HONEST;
+		mode = from_then_on;
 		return true;
 	}
 	if (waitpid(child, &status, 0) != child || status) {
@@ -71,21 +74,40 @@ static bool must_fail(void)
 {
 	bool fails = mode == FAILING;
 
-	if (mode == FORKING) {
+	if (mode == FORKING && !loses_bytes) {
 		reads++;
 		fails = (at_every_read || is_new_chain()) &&
-			(is_child(false) || is_child(true));
+			(is_child(HONEST) || is_child(FAILING));
 	}
 	if (fails)
 		errno = EIO;
 	return fails;
 }
 
+static bool is_lost(int fd, struct vp_range bytes)
+{
+	static struct vp_range lost;
+	static int lost_from;
+
+	if (mode == FORKING && loses_bytes) {
+		reads++;
+		lost = bytes;
+		lost_from = fd;
+		if (is_new_chain())
+			is_child(LOSING);
+	}
+	if (mode != LOSING || fd != lost_from || !ranges_overlap(bytes, lost))
+		return false;
+	errno = EIO;
+	return true;
+}
+
 /* These stand in for libc's, also in the libraries. */
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
-	return must_fail() ? -1 :
-			     syscall(SYS_pread64, fd, buffer, size, offset);
+	if (must_fail() || is_lost(fd, (struct vp_range){ offset, size }))
+		return -1;
+	return syscall(SYS_pread64, fd, buffer, size, offset);
 }
 
 ssize_t pread64(int fd, void *buffer, size_t size, off64_t offset)
@@ -161,6 +183,7 @@ int main(int argc, char **argv)
 	    !freopen("/dev/null", "w", stdout))
 		return EXIT_TROUBLE;
 	at_every_read = !strcmp(argv[1], "every");
+	loses_bytes = !strcmp(argv[1], "lost");
 	options = (struct verify_options){
 		.live = *argv[3] ? argv[3] : NULL,
 		.vmlinux = *argv[4] ? argv[4] : NULL,

@@ -52,11 +52,13 @@ bool x86_explain_bpf_entry(struct check *check, struct object *object,
 			 BRANCH_SIZE))
 		return false;
 	function = symbol_at(check->verdict, address);
-	if (!function ||
-	    (address != function->address &&
-	     address != function->address + ENDBR_SIZE) ||
-	    trampoline_of(check, function->address) !=
-		    branch_target(live, address))
+	if (!function || (address != function->address &&
+			  address != function->address + ENDBR_SIZE))
+		return false;
+	/* If the table could not be read, the site is in doubt as any hook is. */
+	if (trampoline_of(check, function->address) !=
+		    branch_target(live, address) &&
+	    !check->live->failure)
 		return false;
 	object_add_hook(check, object, address, BRANCH_SIZE,
 			(struct hook){ .judge = judge,
