@@ -151,6 +151,26 @@ static void entries_for_one_address_may_come_in_either_order(void)
 	EXPECT_REFUSED(MODULE_RODATA + 8, "02*12");
 }
 
+static int fail_the_source(struct check *check, struct object *module)
+{
+	(void)module;
+	live_keep_failure(check->live, "a page is missing");
+	return 0;
+}
+
+static void a_table_whose_twin_is_partly_lost_is_in_doubt(void)
+{
+	start_6_12();
+	add_section(".orc_unwind_ip", MODULE_RODATA,
+		    on_disk(MODULE_RODATA, "ffffe020 ffffe00c"));
+	add_section(".orc_unwind", MODULE_RODATA + MODULE_PART_SIZE - 6, 12);
+	in_memory(MODULE_RODATA, "ffffe010 ffffe01c");
+	in_memory(MODULE_RODATA + 0x40, "01");
+	made.link = fail_the_source;
+	EXPECT_EQ(UNCONFIRMED, certainty_of_finding(MODULE_RODATA));
+	EXPECT_EQ(BY_STATE, certainty_of_finding(MODULE_RODATA + 0x40));
+}
+
 static void a_cut_exception_table_stops_the_check(void)
 {
 	start_6_12();
@@ -171,6 +191,7 @@ int main(void)
 		TEST_CASE(types_say_that_an_older_entry_has_a_handler),
 		TEST_CASE(unwind_entries_move_with_their_addresses),
 		TEST_CASE(entries_for_one_address_may_come_in_either_order),
+		TEST_CASE(a_table_whose_twin_is_partly_lost_is_in_doubt),
 		TEST_CASE(a_cut_exception_table_stops_the_check),
 	};
 

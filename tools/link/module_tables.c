@@ -158,17 +158,42 @@ static void sort_rows(const struct columns *table, const struct columns *live,
 	free(rows);
 }
 
+static const struct section *twin_of(const struct object *object,
+				     const struct sorted_table *kind)
+{
+	return object_section(object, kind->twin ?: kind->name);
+}
+
+static bool was_read(const struct object *object, const struct section *section)
+{
+	return object_area(object, section->start, section->size);
+}
+
+bool lies_in_unsorted_table(const struct object *object, u64 address)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sorted_tables); i++) {
+		const struct section *section =
+			object_section(object, sorted_tables[i].name);
+		const struct section *twin = twin_of(object, &sorted_tables[i]);
+
+		if (section && twin &&
+		    (in_span(address, section->start, section->size) ||
+		     in_span(address, twin->start, twin->size)))
+			return !was_read(object, section) ||
+			       !was_read(object, twin);
+	}
+	return false;
+}
+
 static int sort_table(struct object *object, const struct sorted_table *kind)
 {
 	const struct section *section = object_section(object, kind->name);
-	const struct section *twin =
-		kind->twin ? object_section(object, kind->twin) : section;
+	const struct section *twin = twin_of(object, kind);
 	struct columns table = { .kind = kind }, live;
 	size_t count;
 
-	if (!section || !twin || !section->size ||
-	    !object_area(object, section->start, section->size) ||
-	    !object_area(object, twin->start, twin->size))
+	if (!section || !twin || !section->size || !was_read(object, section) ||
+	    !was_read(object, twin))
 		return 0;
 	count = section->size / kind->entry_size;
 	if (section->size % kind->entry_size || twin->size % count ||

@@ -6,6 +6,8 @@
 #include "link/check.h"
 
 bool is_sorted_at_load(const char *section);
+/* A table cannot be sorted unless all of it, and of its twin, was read. */
+bool lies_in_unsorted_table(const struct object *object, u64 address);
 replay_step replay_table_sorts;
 
 #endif

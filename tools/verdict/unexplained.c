@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "link/lists.h"
+#include "link/module_tables.h"
 #include "verdict/compare.h"
 #include "verdict/unexplained.h"
 
@@ -68,13 +69,17 @@ static range_list hooked_places(const struct object *object)
 	return places;
 }
 
-/* A site that reaches into unread bytes is not replayed, and leaves a stump. */
-static bool borders_on_unread(const struct check *check,
-			      const struct site *site)
+/* A site or a table that reaches into unread bytes is not replayed, and leaves a stump. */
+static bool may_be_a_stump(const struct check *check,
+			   const struct object *object, const struct site *site)
 {
-	return failed_to_read(check, site->address + LARGEST_PATCH) ||
-	       failed_to_read(check,
-			      site->address + site->size - LARGEST_PATCH - 1);
+	u64 last = site->address + site->size - 1;
+
+	return check->live->failure &&
+	       (failed_to_read(check, site->address + LARGEST_PATCH) ||
+		failed_to_read(check, last - LARGEST_PATCH) ||
+		(lies_in_unsorted_table(object, site->address) &&
+		 lies_in_unsorted_table(object, last)));
 }
 
 /* Such a site may be right or wrong, so it is no finding. Returns whether there is any. */
@@ -90,7 +95,7 @@ static bool excuse_doubtful_sites(struct check *check, struct object *object,
 		    (site->size <= LONGEST_PROBE &&
 		     check->arch->looks_like_probe(check, object,
 						   site->address)) ||
-		    (check->live->failure && borders_on_unread(check, site))) {
+		    may_be_a_stump(check, object, site)) {
 			site->checked = UNCONFIRMED;
 			site->detail = why;
 			any = true;
