@@ -5,6 +5,7 @@
 # run: all 6.1 --append pti=on
 # run: all 6.12 --cpu max --append pti=on
 # run: all 7.x
+# run: all 7.x --cpu Skylake-Server --append "retbleed=stuff spectre_v2=retpoline"
 # run: all 6.12-arm64
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

@@ -87,6 +87,17 @@ static bool is_padding(const u8 *bytes, size_t size)
 	return !size;
 }
 
+/* NULL for init code, which gets no pad. The file also tells of code that was not read. */
+static const u8 *padding_in_file(const struct check *check,
+				 const struct object *object, u64 pad)
+{
+	u32 size = model_of(check)->pad_size;
+
+	if (failed_to_read(check, pad) || failed_to_read(check, pad + size - 1))
+		return object_bytes(object, pad, size);
+	return object_disk(object, pad, size);
+}
+
 /*
  * A function gets a pad if NOPs come before it in its file. For a module that has no
  * file, we see whether the pad is there in memory.
@@ -98,8 +109,8 @@ static bool has_pad(const struct check *check, u64 function)
 	u8 wanted[MAX_PAD], live[MAX_PAD];
 
 	if (extent && extent->object->areas.count)
-		return is_padding(object_disk(extent->object, function - size,
-					      size),
+		return is_padding(padding_in_file(check, extent->object,
+						  function - size),
 				  size);
 	make_pad(check, function - size, wanted);
 	return (live_read(check->live, function - size, live, size) ||
