@@ -92,10 +92,12 @@ static const u8 *padding_in_file(const struct check *check,
 				 const struct object *object, u64 pad)
 {
 	u32 size = model_of(check)->pad_size;
+	const u8 *disk = object_disk(object, pad, size);
 
-	if (failed_to_read(check, pad) || failed_to_read(check, pad + size - 1))
+	if (!disk && (failed_to_read(check, pad) ||
+		      failed_to_read(check, pad + size - 1)))
 		return object_bytes(object, pad, size);
-	return object_disk(object, pad, size);
+	return disk;
 }
 
 /*
