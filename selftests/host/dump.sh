@@ -47,6 +47,20 @@ qemu_formats() {
 	[[ $DEB_ARCH != amd64 ]] || echo elf-paging
 }
 
+# called_pads_checked_by_form REPORT: jq's numbers cannot hold an address.
+called_pads_checked_by_form() {
+	python3 - "$1" <<-'EOF'
+		import json, sys
+		sites = json.load(open(sys.argv[1]))["sites"]
+		called = {(site["module"], int(site["address"], 16) + 5 +
+		           int.from_bytes(bytes.fromhex(site["live"])[1:5], "little", signed=True))
+		          for site in sites if site["detail"] == "call through the callee's pad"}
+		for site in sites:
+		    if site["checked"] == "form" and (site["module"], int(site["address"], 16)) in called:
+		        print(site["address"])
+	EOF
+}
+
 use_dumps take_dumps "$@"
 
 test_each_source_gives_the_same_sites() {
@@ -63,7 +77,10 @@ test_each_source_gives_the_same_sites() {
 	expect_match '^vp_sample ftrace state' kinds
 	# One of arm64's callbacks keeps no state to check it by.
 	expect_equal '' "$(jq -c '.sites[] | select(.checked == "form" and .mechanism != "runtime-const" and
-		.detail != "kvm_compute_final_ctr_el0")' stdout | head -n 5)" 'checked by form'
+		.detail != "kvm_compute_final_ctr_el0" and .detail != "counts a call")' stdout |
+		head -n 5)" 'checked by form'
+	# Nor does a pad, unless a listed call in its own file goes there.
+	expect_equal '' "$(called_pads_checked_by_form stdout | head -n 5)" 'called pads checked by form'
 	# Nor does a run-time constant, if the compiler has removed its variable.
 	jq -r '.sites[] | select(.checked == "form" and .mechanism == "runtime-const").detail' stdout >removed
 	expect_equal '' "$(awk '{ print $3 }' "$DUMPS/kallsyms" | grep -xFf removed)" 'variables not consulted'
@@ -114,10 +131,11 @@ test_lost_page_of_code_is_no_pass() {
 # What remains of such a site cannot be replayed. The image is physically contiguous.
 test_site_across_the_edge_of_a_lost_page_is_no_finding() {
 	local site size from page
+	jq -r '.sites[] | select(.module == null and .mechanism == "alternative") |
+		"\(.address) \(.live | length / 2)"' "$DUMPS/module.json" >alternatives
 	while read -r site size; do
 		(((site & 4095) + size <= 4096)) || break
-	done < <(jq -r '.sites[] | select(.module == null and .mechanism == "alternative") |
-		"\(.address) \(.live | length / 2)"' "$DUMPS/module.json")
+	done <alternatives
 	from=$(($(<"$DUMPS/vfs_mkdir.physical") + ${site:?no site is on two pages} - $(symbol vfs_mkdir)))
 	for page in $from $((from + size - 1)); do
 		remake --without "$page" "$DUMPS/clean" filtered
