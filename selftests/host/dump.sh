@@ -80,7 +80,8 @@ test_each_source_gives_the_same_sites() {
 		.detail != "kvm_compute_final_ctr_el0" and .detail != "counts a call")' stdout |
 		head -n 5)" 'checked by form'
 	# Nor does a pad, unless a listed call in its own file goes there.
-	expect_equal '' "$(called_pads_checked_by_form stdout | head -n 5)" 'called pads checked by form'
+	called_pads_checked_by_form stdout >pads
+	expect_equal '' "$(head -n 5 pads)" 'called pads checked by form'
 	# Nor does a run-time constant, if the compiler has removed its variable.
 	jq -r '.sites[] | select(.checked == "form" and .mechanism == "runtime-const").detail' stdout >removed
 	expect_equal '' "$(awk '{ print $3 }' "$DUMPS/kallsyms" | grep -xFf removed)" 'variables not consulted'
