@@ -150,16 +150,20 @@ portable: tools
 		-czf '$(PORTABLEDIR)/$(PORTABLE).tar.gz' $(PORTABLE)
 	@ls '$(PORTABLEDIR)/$(PORTABLE).tar.gz'
 
+INSTALL_PACKAGES := selftests/vm/install-packages vm
+
 packages:
-	@selftests/vm/install-packages $(wildcard selftests/packages/*.list)
+	@$(INSTALL_PACKAGES) check
 
-packages-all: packages
-	@selftests/vm/install-packages $(wildcard selftests/packages/all/*.list)
+packages-all:
+	@$(INSTALL_PACKAGES) check all
 
-demo: packages
+demo:
+	@$(INSTALL_PACKAGES)
 	@selftests/vm/boot --kernel $(KERNEL) -- selftests/vm/demo
 
-shell: packages
+shell:
+	@$(INSTALL_PACKAGES)
 	@selftests/vm/boot --kernel $(KERNEL) --interactive
 
 check-unit: packages
@@ -177,10 +181,12 @@ check-kernel: packages-all
 fuzz: packages
 	@FUZZ_SECONDS=$(FUZZ_SECONDS) selftests/run quick '^fuzz@'
 
-bench: packages
+bench:
+	@$(INSTALL_PACKAGES) check bench
 	@selftests/bench/run
 
-lint: packages
+lint:
+	@$(INSTALL_PACKAGES) check lint
 	@.ci/lint
 
 clean:

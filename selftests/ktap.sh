@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # KTAP for shell tests. A test defines functions called test_*, then calls
 # run_tests. Each runs in a subshell, in an empty folder, and fails at its first
-# failing command. ONLY=PATTERN picks cases.
+# failing command. One that fails inside $(...) or <(...), where the shell would go on
+# with empty output, fails the case too. ONLY=PATTERN picks cases.
 
 SKIP_STATUS=4
 
@@ -28,12 +29,12 @@ expect_match() {
 
 # expect_no_match REGEX FILE
 expect_no_match() {
-	[[ -e $2 ]] || fail "no file $2"
-	! grep -aE -m 10 -- "$1" "$2" || fail "did not expect /$1/ in $2"
+	local status=0
+	grep -aE -m 10 -- "$1" "$2" || status=$?
+	((status == 1)) || fail "did not expect /$1/ in $2"
 }
 
-# expect_jq EXPECTED [OPTION...] FILTER: what jq makes of ./stdout. Inside "$(...)" a
-# failing jq would go unseen.
+# expect_jq EXPECTED [OPTION...] FILTER: what jq makes of ./stdout.
 expect_jq() {
 	local actual
 	actual=$(jq -rc "${@:2}" stdout) || fail "jq failed on: $(head -c 300 stdout)"
@@ -49,31 +50,47 @@ expect_status() {
 		fail "$*: expected status $expected, got $status: $(tail -n 30 stdout stderr)"
 }
 
+# Polling looks like progress to vm/watchdog, so a guest tells it when that is in vain.
+give_up() {
+	[[ ! ${CONSOLE:-} ]] || printf '\25%s\n' "$*" >"/dev/$CONSOLE"
+	fail "$*"
+}
+
 # wait_until COMMAND...: the limit only turns a hang into a failure.
 wait_until() {
-	local deadline=$((SECONDS + 180))
+	local deadline=$((SECONDS + 120))
 	until "$@"; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		((SECONDS < deadline)) || give_up "gave up waiting for: $*"
 		sleep 0.1
 	done
 }
 
+# note_failure STATUS TEXT: only a substitution writes to a pipe. A signal is how a reader
+# that has seen enough ends it.
+note_failure() {
+	echo "$2 failed" >&2
+	[[ $1 -gt 128 || ! -p /dev/stdout ]] || echo "$2 failed unseen" >>"$CASE_FAILURES"
+}
+
 run_case() {
-	local scratch status
+	local scratch status start=$SECONDS CASE_FAILURES
 	scratch=$(mktemp -d)
+	CASE_FAILURES=$scratch.failed
 	(
 		set -Eeu -o pipefail
-		trap 'echo "line $LINENO: $BASH_COMMAND failed" >&2' ERR
+		trap 'note_failure $? "line $LINENO: $BASH_COMMAND"' ERR
 		cd "$scratch"
 		"$2"
 	) >"$scratch.log" 2>&1
 	status=$?
+	! cat "$CASE_FAILURES" >>"$scratch.log" 2>/dev/null || status=1
+	((SECONDS - start < 10)) || echo "# $((SECONDS - start)) s"
 	case $status in
 	0) sed 's/^/# /' "$scratch.log" && echo "ok $1 ${2#test_}" ;;
 	"$SKIP_STATUS") echo "ok $1 ${2#test_} # SKIP $(tail -n 1 "$scratch.log")" ;;
 	*) sed 's/^/# /' "$scratch.log" && echo "not ok $1 ${2#test_}" && failures=1 ;;
 	esac
-	rm -rf "$scratch" "$scratch.log"
+	rm -rf "$scratch"{,.log,.failed}
 }
 
 # Runs the cases in the order of the file.

@@ -6,16 +6,20 @@
 # shellcheck source=../verify.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../verify.sh"
 
-# Waits without running programs, so that the host finds the CPUs in the kernel.
-hand_over() {
-	mkfifo "$TMPDIR/$1"
-	: >"/out/$1"
-	until [[ ! -e /out/$1 ]]; do
-		read -rt 0.5 <>"$TMPDIR/$1" || true
-	done
+exec {KEYBOARD}<"/dev/$CONSOLE"
+
+# Through the kernel's log, where no other message can cut the line in two.
+announce() {
+	sync -f /out
+	echo "<1>now $1" >/dev/kmsg
 }
 
-# Each write to the shared folder is slow, so they are made large.
-save() {
-	dd of="/out/$1" bs=1M iflag=fullblock status=none
+has_an_answer() {
+	read -rt 0 -u "$KEYBOARD"
+}
+
+# Waits without running programs, so that the host finds the CPUs in the kernel.
+hand_over() {
+	announce "$1"
+	read -r -u "$KEYBOARD"
 }

@@ -1,59 +1,58 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# For scripts on the build machine that dump a guest of $KERNEL. The guest makes a file
-# in $DUMPS when it is the host's turn, and goes on when the host removes it.
-# shellcheck source=../sample.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../sample.sh"
+# For scripts on the build machine that dump a guest of $KERNEL into $DUMPS. The guest logs
+# "now NAME" when it is the host's turn, and goes on when it reads a line.
+# shellcheck source=../capture.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../capture.sh"
 
-# start_guest 'ARGUMENTS of in-guest' [OPTION of vm/boot...]
+# start_guest OPTION of vm/boot... [-- COMMAND...]
 start_guest() {
-	# shellcheck disable=SC2086
-	"$VM/boot" --no-build --kernel "$KERNEL" --out "$DUMPS" --control "$SOCKETS" \
-		"${@:2}" -- "${IN_GUEST:-selftests/dump/in-guest}" $1 >&2 &
+	SOCKETS=$(mktemp -d)
+	"$VM/boot" --no-build --kernel "$KERNEL" --out "$DUMPS" --control "$SOCKETS" "$@" &
 	GUEST=$!
+	trap 'kill "$GUEST" 2>/dev/null || true; rm -rf "$SOCKETS"' EXIT
 }
 
 control() {
 	"$VM/control" "$SOCKETS" "$@"
 }
 
+# await_guest NAME: what the guest has written to /out by then is in $DUMPS.
 await_guest() {
-	until [[ -e $DUMPS/$1 ]]; do
+	until grep -aqs "] now $1"$'\r' "$DUMPS/console.log"; do
 		kill -0 "$GUEST" 2>/dev/null || die "the guest ended before it was $1."
 		sleep 0.1
 	done
+	[[ ! -e $SOCKETS/work.img ]] || control collect "$DUMPS"
 }
 
-# In this order, as a guest that runs may end as soon as the file has gone.
 release_guest() {
 	control cont
-	rm "$DUMPS/$1"
+	control type go
 }
 
-# The dumps take the place of sample.sh's files.
-take_sample() {
-	:
+finish_guest() {
+	release_guest
+	wait "$GUEST"
 }
 
-# use_dumps COMMAND...: runs it to fill $DUMPS. Dumps are large, so they go when the script
-# ends. KEEP_DUMPS=FOLDER keeps them there, and a later run uses them again.
+# dump FORMAT NAME: most of a guest's memory is zeros, which need no room.
+dump() {
+	control dump "$1" "$DUMPS/$2"
+	fallocate --dig-holes "$DUMPS/$2"
+}
+
+# dumps TEST COMMAND...: the test's name is there for the folder's.
+dumps() {
+	DUMPS=$CAPTURE
+	"${@:2}"
+}
+
+# use_dumps USE COMMAND...: runs it to fill $DUMPS, unless that has been done. capture.sh has
+# the uses. A test calls this before it defines its cases, which are no part of the recipe.
 use_dumps() {
-	use_sample dumps
-	SOCKETS=$(mktemp -d)
-	DUMPS=${KEEP_DUMPS:-$(mktemp -d "$TOP/build/dumps.XXXXXX")}
-	trap discard_dumps EXIT
-	mkdir -p "$DUMPS"
-	[[ ! -e $DUMPS/taken ]] || return 0
-	set -e
-	"$@"
-	set +e
-	touch "$DUMPS/taken"
-}
-
-discard_dumps() {
-	[[ ! ${GUEST:-} ]] || ! kill "$GUEST" 2>/dev/null || wait "$GUEST" || true
-	rm -rf "$SOCKETS"
-	[[ ${KEEP_DUMPS:-} ]] || rm -rf "$DUMPS"
+	RECIPE=$(declare -f) capture "$1" dumps "$(basename "$0" .sh)" "${@:2}"
+	DUMPS=$CAPTURE
 }
 
 # Without its progress, which would run into the test's own lines.
@@ -81,5 +80,5 @@ expect_same_sites() {
 # expect_one_change DUMP ADDRESS: the byte at that address is unexplained, and no other.
 expect_one_change() {
 	expect_status 1 check "$1" --json
-	expect_equal "$2" "$(jq -r '.sites[].address' stdout)" "changes in $1"
+	expect_jq "$2" '.sites[].address'
 }

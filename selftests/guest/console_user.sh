@@ -81,7 +81,7 @@ test_the_user_finds_nothing_withheld() {
 	for file in *.copy; do
 		account public "$file"
 		grep -qa 'vp_sample: constant' "$file"
-		expect_equal '' "$(LC_ALL=C grep -oaE "$secrets" "$file" || true)" "secrets in $file"
+		LC_ALL=C expect_status 1 grep -oaE "$secrets" "$file"
 	done
 
 	# The same checks do find what root's core holds.

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension: ways to start it, modules, DWARF, and what it leaves alone.
-# run: all @all
-# skip: 6.1-arm64 patches_needs_no_module
+# run: all @ends
 # shellcheck source=../gdb.sh disable=SC2016
 . "$(dirname "$0")/../gdb.sh"
 
@@ -41,12 +40,18 @@ test_a_refused_reader_gets_no_bytes_from_disk() {
 
 test_other_uses_of_gdb_are_untouched() {
 	local words
+	gdb --help >help
+	expect_match "system-wide init files:.*$INSTALLED" help
 	local look=(-batch -ex 'info target' -ex 'show confirm' -ex 'show code-cache'
 		-ex 'apropos vmlinux' -ex 'python import sys; print(dir(), sys.path)')
 	for words in '' '/bin/true' '--args /bin/cat /proc/vmlinux' '-d /proc /bin/true' \
 		'/proc/vmlinux.exec' '/bin/true -ex /proc/vmlinux'; do
 		# shellcheck disable=SC2086
-		cmp <(gdb -nx "${look[@]}" $words 2>&1 || :) <(gdb "${look[@]}" $words 2>&1 || :)
+		gdb -nx "${look[@]}" $words -ex 'echo done\n' >without 2>&1
+		# shellcheck disable=SC2086
+		gdb "${look[@]}" $words -ex 'echo done\n' >with 2>&1
+		expect_match "^\[.*'__name__'.*\] \['/usr/share/gdb/python'" without
+		diff without with
 	done
 }
 

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The gdb extension's main uses. host/gdb-small-slide.sh runs this too.
 # run: quick 6.1
-# run: all @all
+# run: all @ends
+# run: all 6.1 --userland bookworm-full
 # shellcheck source=../gdb.sh
 . "$(dirname "$0")/../gdb.sh"
 

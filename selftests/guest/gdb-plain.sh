@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # gdb on our files, with no extension.
 # run: quick 6.1
-# run: all @all
-# run: all @quick --append nokaslr
+# run: all @ends
+# run: all 6.1 --userland bookworm-full
+# run: all 6.1 --append nokaslr
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-snapshot --perf with stale caches, failures, odd recordings and modules that leave.
-# run: all @all
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../profile/guest.sh

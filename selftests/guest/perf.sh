@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The commands of docs/perf.md show the instructions that really ran.
-# run: quick 6.12
-# run: all @all
+# run: quick 6.1
+# run: all @ends
+# run: all 6.1 --userland bookworm-full
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../profile/guest.sh

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # verify-vmlinux --pid and vmlinux-snapshot --pid, with no module loaded. They run in a
 # guest for its root, its uprobes and the image that holds its vDSO.
-# run: all @all
-# skip: 6.1-arm64 uprobes_on_nops
+# run: all @ends
 # skip: 6.12-arm64 uprobes_on_nops
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-profile records, and no ending loses the recording. host/profile.sh has the reports.
-# run: all @all
-# skip: 6.1-arm64 ctrl_c_ends_the_recording_and_root_needs_no_module
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

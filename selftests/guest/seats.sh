@@ -1,16 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Who may read over ssh, on a desktop and on other terminals. host/seats.sh starts
-# this with the daemons' files, a second serial port and console=tty2.
+# this with a second serial port and console=tty2.
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/logins.sh
 . "$(dirname "$0")/lib/logins.sh"
 
-install_daemons() {
+add_daemon_users() {
 	local user uid=61100
-	[[ ! ${DAEMONS:-} ]] || tar -C "$DAEMONS" -c . |
-		tar -C / -x --keep-directory-symlink --no-overwrite-dir --no-same-owner
 	for user in sshd messagebus; do
 		id "$user" &>/dev/null || echo "$user:*:$((++uid)):65534::/:/bin/false" >>/etc/passwd
 	done
@@ -121,6 +119,6 @@ test_logind_admits_the_processes_of_a_desktop() {
 	wait_until seat_of_alice_is EACCES
 }
 
-install_daemons
+add_daemon_users
 add_users
 run_tests

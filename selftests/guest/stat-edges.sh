@@ -2,9 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat: its other scopes and probes, and what it says when it cannot count.
 # The CPU is emulated, and has no PMU.
-# run: all @all --cpu emulated
-# skip: 6.1-arm64 a_function_that_the_probes_call_is_flagged
-# skip: 6.1-arm64 another_architecture_is_refused
+# run: all @ends --cpu emulated
 # skip: 6.12-arm64 another_architecture_is_refused
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"

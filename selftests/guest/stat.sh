@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-stat against known counts.
 # run: quick 6.1
-# run: all @all
-# skip: 6.1-arm64 100_sleepers_get_their_own_counts
+# run: all @ends
 # shellcheck source=../stat.sh
 . "$(dirname "$0")/../stat.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The installed timer and service, under systemd. host/timer.sh starts this.
+# The installed timer and service, under systemd.
+# run: all 6.12
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -9,16 +10,6 @@
 ALLOW=/etc/vmlinux-proc/allow
 METRICS=/var/lib/prometheus/node-exporter/vmlinux.prom
 UNITS=/usr/local/lib/systemd/system
-LIBRARIES=usr/lib/x86_64-linux-gnu
-
-install_systemd() {
-	mkdir -p /usr/lib/systemd "/$LIBRARIES/systemd"
-	mount --bind "$SYSTEMD_TREE/usr/lib/systemd" /usr/lib/systemd
-	mount --bind "$SYSTEMD_TREE/$LIBRARIES/systemd" "/$LIBRARIES/systemd"
-	cp -an "$SYSTEMD_TREE/$LIBRARIES"/*.so.* "/$LIBRARIES"
-	cp "$SYSTEMD_TREE/usr/bin/systemctl" /usr/bin
-	tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
-}
 
 # Empty targets stand in for the rest of a boot.
 start_systemd() {
@@ -46,8 +37,7 @@ property_is() {
 }
 
 test_the_timer_is_installed_disabled() {
-	mount -t tmpfs tmpfs /etc/systemd || mkdir /etc/systemd
-	install_systemd
+	tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
 	make -s -C "$TOP" -o tools install-tools
 	install -D -t "/lib/modules/$(uname -r)/updates" "$MODULE"
 	depmod "$(uname -r)" "/lib/modules/$(uname -r)/updates/vmlinux_proc.ko"

@@ -11,16 +11,15 @@
 # skip: 6.1-arm64-stock kcore_gives_the_same_sites
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
-# shellcheck source=../sample.sh
-. "$(dirname "$0")/../sample.sh"
+# shellcheck source=../capture.sh
+. "$(dirname "$0")/../capture.sh"
 
-# KEEP_SAMPLE=1 uses the last boot's files again.
-take_sample() {
-	[[ ${KEEP_SAMPLE:-} ]] ||
-		"$VM/boot" --no-build --kernel "$KERNEL" --out "$SAMPLE" --memory 1G "$@" -- selftests/guest/lib/basics
+basics() {
+	boot --memory 1G "${@:2}" -- selftests/guest/lib/basics
 }
 
-use_sample "basics-$1" "${@:2}" || exit
+RECIPE=$(declare -f basics) capture checking basics "$@"
+SAMPLE=$CAPTURE
 
 kernel_has() {
 	grep -q "^CONFIG_$1=y" "$KERNEL_ROOT/boot/config-$RELEASE"

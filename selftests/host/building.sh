@@ -88,7 +88,7 @@ test_each_old_or_missing_library_is_named() {
 test_every_list_has_every_library() {
 	local name debian fedora arch file
 	while read -r name _ debian fedora arch; do
-		for file in debian/control selftests/packages/base.list docs/install.md; do
+		for file in debian/control selftests/packages/{check,guest/base}.list docs/install.md; do
 			expect_match "(^| )$debian\b" "$TOP/$file"
 		done
 		expect_match " $fedora\b" "$TOP/docs/install.md"

@@ -12,18 +12,18 @@
 
 take_dumps() {
 	local state
-	IN_GUEST=selftests/dump/code-in-guest start_guest '' --memory 640M "$@"
+	start_guest --memory 640M "$@" -- selftests/dump/code-in-guest
 	for state in sound faulty; do
 		await_guest "$state"
 		control stop
 		control physical "$(symbol _sdata)" >"$DUMPS/data.physical"
-		control dump elf "$DUMPS/$state.dump"
-		release_guest "$state"
+		dump elf "$state.dump"
+		release_guest
 	done
 	wait "$GUEST"
 }
 
-use_dumps take_dumps "$@"
+use_dumps checking take_dumps "$@"
 
 save_snapshot() {
 	vmlinux-snapshot "${DISK[@]}" --live "$DUMPS/$1" -o "$2"

@@ -4,17 +4,20 @@
 # run: all 6.12
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
-# shellcheck source=../sample.sh
-. "$(dirname "$0")/../sample.sh"
+# shellcheck source=../capture.sh
+. "$(dirname "$0")/../capture.sh"
 
-take_sample() {
-	"$VM/boot" --no-build --kernel "$KERNEL" --out "$SAMPLE" --cpu Skylake-Server "$@" -- \
-		vmlinux-snapshot -o /out/snapshot
+idle_snapshot() {
+	boot --cpu Skylake-Server --append "spectre_v2=retpoline $*" -- vmlinux-snapshot -o /out/snapshot
 }
 
-use_sample slid-stuffed --append 'retbleed=stuff spectre_v2=retpoline' && STUFFED=$SAMPLE/snapshot
-use_sample unslid --append 'retbleed=off spectre_v2=retpoline nokaslr' && UNSLID=$SAMPLE/snapshot
-use_sample slid --append 'retbleed=off spectre_v2=retpoline' && SLID=$SAMPLE/snapshot
+RECIPE=$(declare -f idle_snapshot)
+capture saving idle_snapshot retbleed=stuff
+STUFFED=$CAPTURE/snapshot
+capture saving idle_snapshot retbleed=off nokaslr
+UNSLID=$CAPTURE/snapshot
+capture saving idle_snapshot retbleed=off
+SLID=$CAPTURE/snapshot
 
 test_like_boots_show_nothing() {
 	expect_status 0 check "$SLID" --compare "$UNSLID" --json

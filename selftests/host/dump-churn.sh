@@ -1,52 +1,72 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # A dump can catch a kernel in the middle of patching itself, or of loading a module.
-# run: all @quick
-# run: all 6.12-arm64
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
 
-COUNT=${COUNT:-30}
+RESTS=(keys-1 keys-0 traced loaded unloaded)
+COUNT=20
 
-# --strict refuses every kernel that has arm64's hypervisor, which is never read.
-lacks_only_the_hypervisor() {
-	grep -q 'which --strict does not allow' "$1" &&
-		[[ $(sed -n 's/^unchecked: .*: withheld: .*/withheld/p; /^unchecked: /p' "$1") == withheld ]]
+packed_dump() {
+	control dump elf "$DUMPS/$1"
+	zstd -q1 --rm "$DUMPS/$1"
 }
 
-# Only the dumps that do not pass are kept.
-take_and_check_dumps() {
-	local n status
-	start_guest churn --memory 384M "$@"
-	await_guest ready
-	for ((n = 0; n < COUNT; n++)); do
-		sleep "0.$((1 + n % 9))"
-		control dump elf "$DUMPS/$n"
-		status=0
-		check "$DUMPS/$n" --strict >"$DUMPS/$n.report" 2>&1 || status=$?
-		! { ((status == 2)) && lacks_only_the_hypervisor "$DUMPS/$n.report"; } || status=0
-		((status)) || rm "$DUMPS/$n"
-		echo "$status" >"$DUMPS/$n.status"
+take_dumps() {
+	local name n
+	start_guest --memory 256M "$@" -- selftests/dump/in-guest churn
+	for name in "${RESTS[@]}"; do
+		await_guest "$name"
+		packed_dump "$name"
+		release_guest
 	done
-	release_guest ready
-	wait "$GUEST"
+	await_guest busy
+	control physical "$(symbol linux_banner 3)" >"$DUMPS/banner.physical"
+	for ((n = 0; n < COUNT; n++)); do
+		sleep "0.$((n % 4))"
+		packed_dump "$n"
+	done
+	finish_guest
 }
 
-use_dumps take_and_check_dumps "$@"
+use_dumps nothing take_dumps "$@"
 
-test_no_dump_raises_a_false_alarm() {
-	local n passed=0
+unpack() {
+	zstd -qdf -o dump "$DUMPS/$1.zst"
+}
+
+# arm64's hypervisor is never read.
+expect_all_checked() {
+	expect_jq '[]' '[.unchecked[] | select(.reason | test("^withheld") | not)][:5]'
+}
+
+# So a verifier cannot pass the next case by calling every dump busy.
+test_each_dump_between_two_steps_passes() {
+	local name
+	for name in "${RESTS[@]}"; do
+		unpack "$name"
+		expect_status 0 check dump --json
+		expect_all_checked
+	done
+}
+
+test_no_dump_raises_a_false_alarm_or_hides_a_change() {
+	local n status passed=0
 	for ((n = 0; n < COUNT; n++)); do
-		case $(<"$DUMPS/$n.status") in
+		unpack "$n"
+		check dump --json >stdout 2>&1 && status=0 || status=$?
+		case $status in
 		0) passed=$((passed + 1)) ;;
-		2) expect_match 'was patching|was making or freeing code|may have been changing' "$DUMPS/$n.report" ;;
-		*) fail "dump $n: $(tail "$DUMPS/$n.report")" ;;
+		2) expect_match 'was patching|was making or freeing code|may have been changing' stdout ;;
+		*) fail "dump $n: status $status: $(head -c 2000 stdout)" ;;
 		esac
+		remake --flip "$(<"$DUMPS/banner.physical")" dump changed
+		expect_one_change changed "$(symbol linux_banner 3)"
 	done
 	echo "$passed of $COUNT passed; the rest were in mid-patch"
-	((passed))
 }
 
 run_tests

@@ -8,19 +8,20 @@
 . "$(dirname "$0")/../dump/host.sh"
 
 take_dump() {
-	start_guest idle --memory 512M
+	start_guest --memory 512M -- selftests/dump/in-guest idle
 	await_guest ready
-	control dump kdump-zlib "$DUMPS/dump"
-	release_guest ready
-	wait "$GUEST"
+	dump kdump-zlib dump
+	finish_guest
 }
 
-use_dumps take_dump
+use_dumps nothing take_dump
 
 test_both_builds_give_the_same_sites() {
 	check "$DUMPS/dump" --json --diff >native
-	"$VM/boot" --kernel 6.12-arm64 -- \
-		verify-vmlinux "${DISK[@]}" --live "$DUMPS/dump" --json --diff >stdout
+	install -D -t out "$DUMPS/dump"
+	"$VM/boot" --kernel 6.12-arm64 --with "$KERNEL" --out out -- sh -c '"$@" >/out/report' - \
+		verify-vmlinux --root "$KERNEL_ROOT" --live /out/dump --json --diff
+	mv out/report stdout
 	expect_same_sites native
 }
 

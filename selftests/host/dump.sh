@@ -21,7 +21,7 @@ changed_address() {
 
 take_dumps() {
 	local changed format
-	start_guest '--patched read_each_source' --memory 640M "$@"
+	start_guest --memory 640M "$@" -- selftests/dump/in-guest --patched read_each_source
 	await_guest ready
 	# The kernel lists these two only if it uses them.
 	[[ $* != *'--cpu max'* ]] || expect_match ' la57' "$DUMPS/cpuinfo"
@@ -30,15 +30,14 @@ take_dumps() {
 	control physical "$(symbol vfs_mkdir)" >"$DUMPS/vfs_mkdir.physical"
 	control physical "$(<"$DUMPS/dummy.text")" >"$DUMPS/dummy.text.physical"
 	control physical "$(<"$DUMPS/dummy.module")" >"$DUMPS/dummy.module.physical"
-	control dump elf "$DUMPS/clean"
+	dump elf clean
 	changed=$(control physical "$(changed_address)")
 	control flip "$changed"
 	for format in $(qemu_formats); do
-		control dump "$format" "$DUMPS/$format"
+		dump "$format" "$format"
 	done
 	control flip "$changed"
-	release_guest ready
-	wait "$GUEST"
+	finish_guest
 }
 
 # QEMU walks only x86's page tables.
@@ -61,7 +60,7 @@ called_pads_checked_by_form() {
 	EOF
 }
 
-use_dumps take_dumps "$@"
+use_dumps checking take_dumps "$@"
 
 test_each_source_gives_the_same_sites() {
 	local source
@@ -70,21 +69,21 @@ test_each_source_gives_the_same_sites() {
 	for source in snapshot clean; do
 		expect_status 0 check "$DUMPS/$source" --json --diff
 		expect_same_sites "$DUMPS/module.json"
-		expect_equal '' "$(jq -c '.unchecked[] | select(.reason | test("^withheld") | not)' stdout)"
+		expect_jq '[]' '[.unchecked[] | select(.reason | test("^withheld") | not)]'
 	done
 	jq -r '.sites[] | "\(.module) \(.mechanism) \(.checked)"' stdout | sort -u >kinds
 	expect_match '^null kprobe state' kinds
 	expect_match '^vp_sample ftrace state' kinds
 	# One of arm64's callbacks keeps no state to check it by.
-	expect_equal '' "$(jq -c '.sites[] | select(.checked == "form" and .mechanism != "runtime-const" and
-		.detail != "kvm_compute_final_ctr_el0" and .detail != "counts a call")' stdout |
-		head -n 5)" 'checked by form'
+	expect_jq '[]' '[.sites[] | select(.checked == "form" and .mechanism != "runtime-const" and
+		.detail != "kvm_compute_final_ctr_el0" and .detail != "counts a call")][:5]'
 	# Nor does a pad, unless a listed call in its own file goes there.
 	called_pads_checked_by_form stdout >pads
 	expect_equal '' "$(head -n 5 pads)" 'called pads checked by form'
 	# Nor does a run-time constant, if the compiler has removed its variable.
 	jq -r '.sites[] | select(.checked == "form" and .mechanism == "runtime-const").detail' stdout >removed
-	expect_equal '' "$(awk '{ print $3 }' "$DUMPS/kallsyms" | grep -xFf removed)" 'variables not consulted'
+	awk 'FILENAME == "removed" { removed[$0]; next } $3 in removed' removed "$DUMPS/kallsyms" >unconsulted
+	expect_no_match . unconsulted
 }
 
 test_changed_byte_is_found_in_each_format() {

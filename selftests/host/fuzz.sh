@@ -8,9 +8,13 @@
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
 
-use_sample usual || exit
+use_sample usual
 KEPT=$TOP/build/fuzz
 export SNAPSHOT=$SAMPLE/snapshot VMLINUZ
+
+features_at() {
+	sed -n "s/.*$1 .* ft: \([0-9]*\).*/\1/p" counts
+}
 
 # fuzz TARGET RUNS
 fuzz() {
@@ -19,7 +23,9 @@ fuzz() {
 	mkdir -p "$corpus"
 	expect_status 0 "$TOP/build/sanitized/fuzz/$1" -timeout=120 -rss_limit_mb=4096 \
 		"-artifact_prefix=$KEPT/$1-" "${limit[@]}" "$corpus" "$KEPT/seeds/$1"
-	grep -E '^#[0-9]+\s+DONE' stderr
+	grep -E '^#[0-9]+\s+(INITED|DONE)' stderr | tee counts
+	# A target whose mutations reach nothing new has too few runs, or tests nothing.
+	[[ ${FUZZ_SECONDS:-} ]] || (($(features_at DONE) > $(features_at INITED)))
 }
 
 test_seeds_are_made() {
@@ -33,9 +39,9 @@ test_allow() { fuzz allow 10000; }
 test_btf() { fuzz btf 10000; }
 test_code_event() { fuzz code_event 10000; }
 test_dump() { fuzz dump 2000; }
-test_kallsyms() { fuzz kallsyms 500; }
+test_kallsyms() { fuzz kallsyms 2000; }
 test_kernel_file() { fuzz kernel_file 10000; }
-test_kernel_tables() { fuzz kernel_tables 8; }
+test_kernel_tables() { fuzz kernel_tables 10000; }
 test_lists() { fuzz lists 3000; }
 test_live_file() { fuzz live_file 2000; }
 test_module() { fuzz module 3000; }

@@ -3,7 +3,7 @@
 # Runs the gdb extension's tests at a slide of 2 MiB, where link-time and live
 # addresses overlap. No boot option picks the slide, so a copy of the boot image
 # gets a decompressor that always draws slot 1. The kernel itself is unchanged.
-# run: all @quick
+# run: all 6.1
 set -euo pipefail
 # shellcheck source=../vm/common.sh
 . "$(dirname "$0")/../vm/common.sh"

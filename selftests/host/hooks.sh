@@ -13,17 +13,16 @@
 IN_GUEST=selftests/dump/hooks-in-guest
 
 boot_twice() {
-	start_guest first_boot --memory 768M "$@"
+	start_guest --memory 768M "$@" -- "$IN_GUEST" first_boot
 	await_guest ready
 	control stop
-	control dump elf "$DUMPS/dump"
-	release_guest ready
-	wait "$GUEST"
+	dump elf dump
+	finish_guest
 	install -D "$DUMPS/learnt" "$DUMPS/second/list"
-	"$VM/boot" --no-build --kernel "$KERNEL" --out "$DUMPS/second" "$@" -- "$IN_GUEST" second_boot >&2
+	"$VM/boot" --no-build --kernel "$KERNEL" --out "$DUMPS/second" "$@" -- "$IN_GUEST" second_boot
 }
 
-use_dumps boot_twice "$@"
+use_dumps checking boot_twice "$@"
 
 # recorded NAME STATUS: makes what the guest recorded ./stdout.
 recorded() {

@@ -21,21 +21,20 @@ faulting_address() {
 # Only `vmcore` is saved after the faulting instruction has been changed.
 take_dumps() {
 	local function
-	start_guest '--patched crash' --crashes --smp 1 --memory 1G --append crashkernel=448M \
-		--qemu -device --qemu vmcoreinfo "$@"
+	start_guest --crashes --smp 1 --memory 1G --append crashkernel=448M \
+		--qemu -device --qemu vmcoreinfo "$@" -- selftests/dump/in-guest --patched crash
 	await_guest ready
 	control stop
 	function=$(control physical "$(symbol inc_nlink)")
-	release_guest ready
+	release_guest
 	await_guest crashed
 	control stop
-	control dump elf "$DUMPS/two-kernels"
+	dump elf two-kernels
 	control flip $((function + $(faulting_address) - $(symbol inc_nlink)))
-	release_guest crashed
-	wait "$GUEST"
+	finish_guest
 }
 
-use_dumps take_dumps "$@"
+use_dumps checking take_dumps "$@"
 
 test_proc_vmcore_has_the_sites_of_the_crashed_kernel() {
 	cp "$DUMPS/vmcore.json" stdout

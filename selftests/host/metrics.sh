@@ -9,7 +9,7 @@
 # shellcheck source=../fleet.sh
 . "$(dirname "$0")/../fleet.sh"
 
-use_sample usual || exit
+use_sample usual
 
 # metric SERIES [FILE]
 metric() {

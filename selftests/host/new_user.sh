@@ -1,63 +1,51 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Installs from the packages, with make, and with DKMS and the portable archive. Each time it
-# runs the README's commands, changes kernel, and removes it all again.
-# The guests' steps are in guest/new-user/steps.
+# uses what it has installed, and removes it again. With the packages it also runs the
+# README's commands, and changes kernel. The guests' steps are in guest/new-user/steps.
 # run: all 6.1
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
-# shellcheck source=../vm/apt.sh
-. "$VM/apt.sh"
 
 SECOND=6.12
+# The packages are built here, so they need this machine's own release of Debian.
+FULL=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)-full
+"$VM/build" "$KERNEL" "$FULL" && "$VM/build" "$SECOND" "$FULL" || exit
 
 take_dump() {
-	start_guest announce --memory 640M
+	start_guest --memory 256M -- selftests/dump/in-guest idle
 	await_guest ready
-	control stop
-	control dump elf "$DUMPS/vmcore"
-	release_guest ready
-	wait "$GUEST"
+	dump elf vmcore
+	finish_guest
 }
 
-use_dumps take_dump
+use_dumps nothing take_dump
 
 # Each case shows its log only if it fails.
 quietly() {
 	"$@" >log 2>&1 || fail "$* failed: $(tail -n 40 log)"
 }
 
-# in_two_guests STEP STEP: the second guest has the second kernel.
-in_two_guests() {
-	"$VM/build" "$SECOND"
+# in_guest KERNEL STEP: it starts with the root that the case's last guest has left.
+in_guest() {
 	cp "$TOP"/selftests/{ktap.sh,guest/new-user/steps} "$TOP/README.md" out
-	cp --sparse=always "$DUMPS/vmcore" out
 	basename -s .c "$TOP"/tools/*.c >out/programs
-	echo "$TOP" >out/checkout
-	ln -s "$CACHE/kernels/$KERNEL" out/first
-	ln -s "$CACHE/kernels/$SECOND" out/second
-	# With fixed addresses, QEMU translates each of the compiler's programs only once.
-	local boot=("$VM/boot" --no-build --memory 3G --timeout 3000 --out out --keep disk
-		--append 'mitigations=off norandmaps')
-	quietly "${boot[@]}" --kernel "$KERNEL" -- /out/steps "$1"
-	quietly "${boot[@]}" --kernel "$SECOND" -- /out/steps "$2"
+	ln -sfn "$CACHE/kernels/$KERNEL" out/first
+	ln -sfn "$CACHE/kernels/$SECOND" out/second
+	quietly "$VM/boot" --no-build --kernel "$1" --userland "$FULL" --with "$KERNEL" --with "$SECOND" \
+		--memory 3G --out out --keep disk --append mitigations=off -- /out/steps "$2"
 }
-
-fetch_dkms() (
-	cd out
-	use_suite bookworm amd64
-	apt-get -qq download dkms
-)
 
 test_debian_packages() {
 	mkdir out
-	quietly make -C "$TOP" deb DEBDIR="$PWD/deb"
+	quietly env DEB_BUILD_OPTIONS="parallel=$(nproc)" make -C "$TOP" deb DEBDIR="$PWD/deb"
 	expect_status 0 lintian --fail-on error,warning deb/*.changes
 	cp deb/vmlinux-proc-{dkms,tools}_*.deb out
-	fetch_dkms
-	in_two_guests install_packages purge_packages
+	cp "$DUMPS/vmcore" out
+	in_guest "$KERNEL" install_packages
+	in_guest "$SECOND" purge_packages
 }
 
 # The repository is made anew, so that work not yet committed is tested too.
@@ -73,15 +61,15 @@ bundle_project() {
 test_git_clone() {
 	mkdir out
 	bundle_project
-	in_two_guests install_from_git uninstall_from_git
+	cp -r "$TOP/build/guest/${FULL%-full}-amd64/programs" out/built
+	in_guest "$KERNEL" with_make
 }
 
 test_dkms_and_the_portable_archive() {
 	mkdir out
 	quietly make -C "$TOP" portable PORTABLEDIR="$PWD/out"
 	bundle_project
-	fetch_dkms
-	in_two_guests install_with_dkms remove_with_dkms
+	in_guest "$KERNEL" with_dkms
 }
 
 run_tests

@@ -6,30 +6,28 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
-# shellcheck source=../vm/apt.sh
-. "$VM/apt.sh"
+# shellcheck source=../vm/debian.sh
+. "$VM/debian.sh"
 
 # The loader would split a list of paths at the colon.
 FOLDER='/opt/my tools: new'
 
 take_dumps() {
-	start_guest announce --memory 640M
+	start_guest --memory 640M -- selftests/dump/in-guest with_snapshot
 	await_guest ready
 	control stop
-	control dump elf "$DUMPS/elf"
-	control dump kdump-zlib "$DUMPS/kdump"
-	release_guest ready
-	wait "$GUEST"
+	dump elf elf
+	dump kdump-zlib kdump
+	finish_guest
 }
 
 make_bare_tree() (
 	set -e
-	rm -rf "$BARE"
 	mkdir -p "$BARE"/{proc,dev,tmp,dumps,kernel,built,"$FOLDER"}
 	use_suite bullseye amd64
-	unpack_packages "$BARE" libc6 dash coreutils
-	make -s -C "$TOP" portable PORTABLEDIR="$DUMPS"
-	tar -C "$BARE$FOLDER" --strip-components=1 -xf "$DUMPS"/vmlinux-proc-*.tar.gz
+	unpack_packages "$BARE" libc6 dash coreutils >/dev/null
+	make -s -C "$TOP" portable PORTABLEDIR="$BARE/tmp"
+	tar -C "$BARE$FOLDER" --strip-components=1 -xf "$BARE"/tmp/vmlinux-proc-*.tar.gz
 	ln -s "$FOLDER"/bin/{verify-vmlinux,vmlinux-profile,vmlinux-snapshot,vmlinux-stat} "$BARE/usr/bin"
 )
 
@@ -47,8 +45,9 @@ check_there() {
 	in_bare_tree verify-vmlinux "${THERE[@]/RELEASE/$RELEASE}" --live "$@"
 }
 
-use_dumps take_dumps
-BARE=$DUMPS/bare
+use_dumps saving take_dumps
+BARE=$(mktemp -d)
+trap 'rm -rf "$BARE"' EXIT
 make_bare_tree >&2
 
 test_the_tree_is_too_old_for_the_usual_build() {
@@ -96,7 +95,7 @@ test_no_library_of_the_machine_is_loaded() {
 		"$BARE$FOLDER/bin/verify-vmlinux" "${DISK[@]}" --live "$DUMPS/kdump" --diff vfs_mkdir
 	sed -n '/calling init: .*\/opt\/my tools/,$ s/.*calling init: //p' "$(grep -l libkdumpfile loader.*)" >loaded
 	expect_match libdebuginfod loaded
-	expect_equal '' "$(grep -vF "$FOLDER/lib/" loaded || true)" "other libraries"
+	expect_status 1 grep -vF "$FOLDER/lib/" loaded
 }
 
 test_each_library_has_its_licence() {

@@ -1,17 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The reports on profiles from two boots, on a machine that has neither that kernel nor its
-# files. With KEEP_PROFILES=FOLDER, the profiles are kept there and used again.
+# files.
 # run: all 6.12
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../profile/host.sh
 . "$(dirname "$0")/../profile/host.sh"
 
-PROFILES=${KEEP_PROFILES:-$(mktemp -d)}
-[[ ${KEEP_PROFILES:-} ]] || trap 'rm -rf "$PROFILES"' EXIT
-[[ -e $PROFILES/changing ]] || record_in_guest "$STUFFED" slow traced changing >&2 || exit
-[[ -e $PROFILES/fast ]] || record_in_guest mitigations=off fast >&2 || exit
+capture saving profiles mitigations=off fast
+FAST=$CAPTURE/fast
+capture saving profiles "$STUFFED" slow traced changing
+PROFILES=$CAPTURE
+ln -sfn "$FAST" "$PROFILES/fast"
 
 # report NAME [OPTION...]: leaves its JSON in ./stdout.
 report() {
@@ -164,7 +165,7 @@ test_the_verifier_needs_only_the_folder() {
 
 test_anyone_can_report() {
 	((EUID == 0)) || return 0
-	cp -r "$PROFILES/fast" "$TOP/tools/vmlinux-profile" .
+	cp -rH "$PROFILES/fast" "$TOP/tools/vmlinux-profile" .
 	chmod -R a+rX .
 	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups ./vmlinux-profile fast
 	expect_match '^mitigation ' stdout

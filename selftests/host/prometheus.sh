@@ -10,9 +10,11 @@
 # shellcheck source=../fleet.sh
 . "$(dirname "$0")/../fleet.sh"
 
-use_sample again && SECOND=$SAMPLE/snapshot || exit
-use_sample usual && FIRST=$SAMPLE/snapshot || exit
-BIN=$("$VM/fetch-tree" bookworm amd64 prometheus prometheus-node-exporter)/usr/bin || exit
+use_sample again
+SECOND=$SAMPLE/snapshot
+use_sample usual
+FIRST=$SAMPLE/snapshot
+BIN=$("$VM/fetch-tree" bookworm amd64 prometheus prometheus prometheus-node-exporter)/usr/bin || exit
 RULES=$TOP/tools/prometheus/vmlinux-alerts.yml
 MACHINES=(first second planted renamed failed)
 FLEET=$(mktemp -d)

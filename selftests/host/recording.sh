@@ -8,7 +8,7 @@
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
 
-use_sample usual || exit
+use_sample usual
 
 save_with() {
 	vmlinux-snapshot --live "$SAMPLE/snapshot" --perf "$1"

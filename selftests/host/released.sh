@@ -1,55 +1,71 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# What a released version stored still opens, whole, and its JSON keys are still there.
-# The release is built from this repository's history. docs/format.md lists the commits.
-# run: all 6.12 36a9035
-# run: all 6.12 1296114
+# released.sh COMMIT KIND...: what a released version stored still opens, whole, and its JSON
+# keys are still there. The release is built from this repository's history.
+# run: all 6.12 36a9035 copy snapshot
+# run: all 6.12 1296114 copy snapshot
+# run: all 6.12 5537d4e copy snapshot profile allow-list
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
-# shellcheck source=../vm/common.sh
-. "$(dirname "$0")/../vm/common.sh"
+# shellcheck source=../capture.sh
+. "$(dirname "$0")/../capture.sh"
 
-COMMIT=$1
-OLD=$TOP/build/released/$COMMIT
-select_kernel "$KERNEL"
-locate_kernel
+KINDS=" ${*:2} "
 
-# verdict TREE FILE: by the verifier of that tree.
-verdict() {
-	"$1/tools/verify-vmlinux" --json --diff --live "$OLD/stored/$2" \
-		--vmlinux "$KERNEL_ROOT/boot/vmlinuz-$RELEASE" \
-		--module-dir "$KERNEL_ROOT/lib/modules/$RELEASE" --module-dir "$OLD/build/$KERNEL"
+build_release() (
+	local source=$TOP/build/released/$1
+	mkdir -p "$source"
+	git -C "$TOP" archive "$1" | tar -x -C "$source"
+	make_for_guests -C "$source" -f tools/Makefile programs BIN=bin CFLAGS='-O1 -w'
+	use_toolchain
+	make -s -j"$(nproc)" -C "$KDIR" M="$source" CC=gcc-12 modules
+	cp -r "$source"/{bin,vmlinux_proc.ko} "$CAPTURE"
+)
+
+released() {
+	build_release "$1"
+	boot -- selftests/guest/lib/store-as-released "${@:2}"
 }
+
+RECIPE=$(declare -f build_release released) capture nothing released "$@"
+DISK+=(--module-dir "$CAPTURE")
 
 json_keys() {
 	jq -r '[del(.sites[100:]) | paths | map(strings) | join(".")] | unique[]' "$1" | LC_ALL=C sort
 }
 
-test_the_release_stores_a_copy_and_a_snapshot() {
-	rm -rf "$OLD/stored" # an earlier run's profile is of another boot
-	mkdir -p "$OLD"
-	git -C "$TOP" archive "$COMMIT" | tar -x -C "$OLD"
-	"$OLD/selftests/vm/boot" --kernel "$KERNEL" --out "$OLD/stored" -- \
-		bash -ec '. selftests/ktap.sh; . selftests/verify.sh; (save_sample)
-			cp /out/perf.data /out/profile && vmlinux-snapshot --perf /out/profile'
-	[[ -s $OLD/stored/copy && -s $OLD/stored/snapshot ]]
+# expect_as_then REPORT FILTER: ./stdout has that report's keys, and what the filter takes of it.
+expect_as_then() {
+	expect_jq "$(jq -c "$2" "$CAPTURE/$1")" "$2"
+	LC_ALL=C comm -23 <(json_keys "$CAPTURE/$1") <(json_keys stdout) >gone
+	expect_no_match . gone
 }
 
-test_they_get_the_same_verdict_today() {
-	local file counts='[(.summary.mechanisms | map_values(.sites)), (.unchecked | length)]'
+test_a_copy_and_a_snapshot_get_the_same_verdict_today() {
+	local file
 	for file in copy snapshot; do
-		verdict "$OLD" "$file" >then.json
-		verdict "$TOP" "$file" >now.json
-		expect_equal "$(jq -c "$counts" then.json)" "$(jq -c "$counts" now.json)" "$file"
-		expect_equal '' "$(LC_ALL=C comm -23 <(json_keys then.json) <(json_keys now.json))" 'keys that are gone'
+		expect_status 0 check "$CAPTURE/$file" --json --diff
+		expect_as_then "$file.json" '[(.summary.mechanisms | map_values(.sites)), (.unchecked | length)]'
 	done
 }
 
 test_its_profile_gets_a_report() {
-	expect_status 0 "$TOP/tools/vmlinux-profile" --json "$OLD/stored/profile"
-	expect_match 'holds code alone' stderr
-	expect_jq "$(perf script --force -i "$OLD/stored/profile" -F event | wc -l)" '[.causes[].samples] | add'
+	expect_status 0 vmlinux-profile --json "$CAPTURE/profile"
+	expect_jq "$(perf script --force -G -i "$CAPTURE/profile" -F event | wc -l)" '[.causes[].samples] | add'
 	expect_jq true 'any(.causes[]; .group == "kernel")'
+	if [[ $KINDS == *' profile '* ]]; then
+		expect_as_then profile.json '[.causes[] | [.group, .name, .samples]] | sort'
+	else
+		expect_match 'holds code alone' stderr
+	fi
+}
+
+test_its_allow_list_allows_the_same() {
+	[[ $KINDS == *' allow-list '* ]] || { [[ ! -e $CAPTURE/allow-list ]] && return; }
+	expect_status 0 check "$CAPTURE/snapshot" --allow "$CAPTURE/allow-list"
+	grep -v ' vfs_link ' "$CAPTURE/allow-list" >shorter
+	expect_status 3 check "$CAPTURE/snapshot" --allow shorter
+	expect_match '^not allowed: hook kprobe vfs_link ' stdout
 }
 
 run_tests

@@ -37,6 +37,7 @@ test_the_module_builds_from_its_package() {
 	unpack dkms
 	cd "usr/src/vmlinux-proc-$VERSION"
 	expect_match "^PACKAGE_VERSION=\"$VERSION\"" dkms.conf
+	use_toolchain
 	expect_status 0 make module KDIR="$KDIR"
 	expect_equal "$RELEASE" "$(modinfo -F vermagic vmlinux_proc.ko | cut -d " " -f 1)"
 }

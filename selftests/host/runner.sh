@@ -16,10 +16,10 @@ commit() {
 make_tree() {
 	local name
 	git init -q tree
-	mkdir -p tree/{tools,selftests/{host,vm}}
+	mkdir -p tree/{tools,selftests/{host,process,vm}}
 	cp "$SELFTESTS/run" tree/selftests
 	cp "$SELFTESTS"/vm/{common.sh,kernels.list} tree/selftests/vm
-	echo programs: >tree/tools/Makefile
+	echo programs guest-programs: | tee tree/{tools,selftests/process}/Makefile >/dev/null
 	echo /build/ >tree/.gitignore
 	for name in a b; do
 		printf '%s\n' '#!/bin/sh' '# run: quick -' "echo $name >>../ran" \

@@ -20,24 +20,23 @@ add_modules() {
 	mkdir -p "$INITRAMFS"/{lib/modules,kmod}
 	cp -a "$folder" "$INITRAMFS/lib/modules"
 	depmod -b "$INITRAMFS" "$RELEASE"
-	add_program /bin/kmod
+	add_program "$USERLAND/usr/bin/kmod"
 	ln -s /bin/kmod "$INITRAMFS/kmod/modprobe"
 	ln -s /bin/kmod "$INITRAMFS/kmod/rmmod"
-	modules_to_try "$folder" >"$INITRAMFS/names"
+	modules_to_try "$folder" | tee "$DUMPS/names" >"$INITRAMFS/names"
 }
 
 run_guest() {
 	begin_initramfs series-live-init
-	add_program "$TOP/tools/verify-vmlinux"
+	add_program "$TOP/$GUEST_BUILD/programs/verify-vmlinux"
 	install -D -t "$INITRAMFS/boot" "$VMLINUZ"
 	add_modules
-	pack_initramfs
-	(boot_initramfs '' -m 2G -cpu Nehalem -serial "file:$DUMPS/console" -serial "file:$DUMPS/out.tar")
-	grep -aq 'Power down' "$DUMPS/console" || die "the guest died: $(tail -n 40 "$DUMPS/console")"
+	start_initramfs --cpu Nehalem --qemu -serial --qemu "file:$DUMPS/out.tar"
+	wait "$GUEST"
 	tar -C "$DUMPS" -xf "$DUMPS/out.tar"
 }
 
-use_dumps run_guest
+use_dumps checking run_guest
 
 # expect_passed RUN [REASON]: nothing is unchecked, except for that reason. Leaves ./stdout.
 expect_passed() {
@@ -68,7 +67,7 @@ test_function_graph() {
 test_all_modules_are_explained() {
 	[[ -d $KERNEL_ROOT/lib/modules/$RELEASE/kernel ]] || skip 'Debian offers no modules'
 	local loaded tried
-	loaded=$(wc -l <"$DUMPS/modules") tried=$(wc -l <"$DUMPS/initramfs/names")
+	loaded=$(wc -l <"$DUMPS/modules") tried=$(wc -l <"$DUMPS/names")
 	echo "$loaded of $tried modules loaded"
 	((loaded > tried / 2))
 	expect_passed modules

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The releases that Debian offers only as images: their dumps, idle and traced, by state.
 # Some come without modules too, so the guest has no root but its initramfs.
-# With retbleed=stuff, 6.18 itself crashes as the function tracer starts.
-# run: all @series Skylake-Server spectre_v2=retpoline
+# run: all @series Skylake-Server retbleed=stuff spectre_v2=retpoline
 # run: all @series EPYC-Milan spec_rstack_overflow=safe-ret
 # run: all @series Nehalem mitigations=off
 # run: all 5.10 Nehalem mitigations=off
@@ -19,49 +18,28 @@ make_initramfs() {
 	for module in "$KERNEL_ROOT/lib/modules/$RELEASE"/kernel/drivers/{net/dummy,block/loop}.ko*; do
 		[[ ! -e $module ]] || zstd -qdcf <"$module" >"$INITRAMFS/$(basename "${module%.ko*}").ko"
 	done
-	pack_initramfs
-}
-
-# start_qemu CPU ARGUMENT...: the guest reads what is written to $KEYBOARD.
-start_qemu() {
-	mkfifo "$SOCKETS/keyboard"
-	exec {KEYBOARD}<>"$SOCKETS/keyboard"
-	boot_initramfs "${*:2}" -m 256M -cpu "$1" \
-		-qmp "unix:$SOCKETS/qmp,server=on,wait=off" -gdb "unix:$SOCKETS/gdb,server=on,wait=off" \
-		-serial stdio <&"$KEYBOARD" >"$DUMPS/console" 2>&1 &
-	GUEST=$!
 }
 
 dump_when() {
-	until grep -qs "^now $1" "$DUMPS/console"; do
-		kill -0 "$GUEST" 2>/dev/null || die "the guest ended before it was $1: $(tail -n 40 "$DUMPS/console")"
-		sleep 0.5
-	done
+	await_guest "$1"
 	control stop
-	control dump elf "$DUMPS/$1.dump"
+	dump elf "$1.dump"
 }
 
+# take_dumps CPU ARGUMENT...: the changed byte is a constant's, so it harms nothing and
+# lands in no patch site.
 take_dumps() {
 	make_initramfs
-	start_qemu "$@"
+	start_initramfs --memory 256M --cpu "$1" --append "${*:2}"
 	dump_when idle
-	grep linux_banner "$DUMPS/console" | tr -d '\r' >"$DUMPS/kallsyms"
-	control cont
-	echo >&"$KEYBOARD"
+	grep -aoE '[0-9a-f]{16} . linux_banner' "$DUMPS/console.log" >"$DUMPS/kallsyms"
+	release_guest
 	dump_when traced
-	dump_with_a_change
-	kill "$GUEST"
+	control physical "$(symbol linux_banner 3)" >"$DUMPS/banner.physical"
+	finish_guest
 }
 
-# A constant, so that changing it harms nothing and lands in no patch site.
-dump_with_a_change() {
-	local changed
-	changed=$(control physical "$(symbol linux_banner 3)")
-	control flip "$changed"
-	control dump elf "$DUMPS/changed.dump"
-}
-
-use_dumps take_dumps "$@"
+use_dumps nothing take_dumps "$@"
 
 # No state confirms a function pointer, resctrl's cut string, or a run-time constant
 # whose variable is local, or was removed by the compiler.
@@ -94,7 +72,8 @@ test_hooks() {
 }
 
 test_a_changed_byte_is_found() {
-	expect_one_change "$DUMPS/changed.dump" "$(symbol linux_banner 3)"
+	remake --flip "$(<"$DUMPS/banner.physical")" "$DUMPS/traced.dump" changed
+	expect_one_change changed "$(symbol linux_banner 3)"
 }
 
 run_tests

@@ -4,31 +4,26 @@
 # guest's next boot, what must be refused there.
 # run: quick 6.12
 # run: all 6.1
-# shellcheck source=../vm/common.sh
-. "$(dirname "$0")/../vm/common.sh"
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../capture.sh
+. "$(dirname "$0")/../capture.sh"
 # shellcheck source=../perf.sh
 . "$(dirname "$0")/../perf.sh"
 
-select_kernel "$KERNEL"
-locate_kernel
-OUT=$(mktemp -d)
-trap 'rm -rf "$OUT"' EXIT
-export HOME=$OUT PATH=$TOP/tools:$PATH DEBUGINFOD_URLS=
-
+# in_guest FOLDER SCRIPT
 in_guest() {
-	"$VM/boot" --no-build --kernel "$KERNEL" --out "$OUT" -- bash -ec "
+	boot --out "$1" -- bash -ec "
 		. selftests/perf.sh
 		insmod \$MODULE
 		insmod \$TEST_MODULES/vp_spin.ko
 		cd /out
-		$1"
+		$2"
 }
 
-test_a_guest_saves_them() {
+save_for_elsewhere() {
 	# shellcheck disable=SC2016
-	in_guest 'echo 1 >$SPIN
+	in_guest "$CAPTURE" 'echo 1 >$SPIN
 		record perf.data
 		cp perf.data bare.data
 		vmlinux-snapshot --perf perf.data
@@ -37,6 +32,11 @@ test_a_guest_saves_them() {
 		disassemble kmem_cache_free >kernel
 		disassemble vp_spin_loop >module'
 }
+
+RECIPE=$(declare -f in_guest save_for_elsewhere) capture checking save_for_elsewhere
+OUT=$CAPTURE
+HOME=$(mktemp -d)
+trap 'rm -rf "$HOME"' EXIT
 
 test_objdump_and_gdb_open_the_snapshot() {
 	diff "$OUT/kernel" <(disassemble kmem_cache_free "$OUT/snapshot.elf")
@@ -63,11 +63,11 @@ test_perf_annotates_from_either() {
 }
 
 test_the_next_boot_does_not_pass_for_that_one() {
-	local before
-	before=$(cksum "$OUT"/perf.data/kcore_dir/*)
-	expect_status 2 in_guest 'vmlinux-snapshot --perf perf.data'
+	mkdir next
+	cp -r "$OUT/perf.data" next
+	expect_status 2 in_guest next 'vmlinux-snapshot --perf perf.data'
 	expect_match 'another boot' stdout
-	expect_equal "$before" "$(cksum "$OUT"/perf.data/kcore_dir/*)"
+	diff -r "$OUT/perf.data" next/perf.data
 }
 
 run_tests

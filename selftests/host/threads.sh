@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
-use_sample usual || exit
+use_sample usual
 
 WATCHED=build/tsan/verify-vmlinux
 make -s -j"$(nproc)" -C "$TOP" -f tools/Makefile CC=clang CFLAGS='-O1 -g -fsanitize=thread' \

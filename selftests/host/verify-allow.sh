@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
-use_sample usual || exit
+use_sample usual
 
 report() {
 	check "$SAMPLE/snapshot" "$@"

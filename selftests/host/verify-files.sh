@@ -7,7 +7,7 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
-use_sample usual || exit
+use_sample usual
 umask 022
 
 MODULES=root/lib/modules/$RELEASE

@@ -11,7 +11,7 @@
 # shellcheck source=../faults.sh
 . "$(dirname "$0")/../faults.sh"
 
-use_sample usual || exit
+use_sample usual
 FILES=("$VMLINUZ" "$KERNEL_ROOT/lib/modules/$RELEASE" "$TOP/build/$KERNEL")
 
 edit() {

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
-use_sample usual || exit
+use_sample usual
 
 rewrap() {
 	python3 "$TOP/selftests/host/rewrap.py" "$@"
@@ -107,16 +107,16 @@ test_modules_signed_and_in_any_compression() {
 	done
 }
 
-# On 6.1 virtiofs links to the exports of fuse, whose file is among the missing.
+# On 6.1 virtio_blk links to the exports of virtio_ring, whose file is among the missing.
 test_missing_and_replaced_modules_are_unchecked() {
 	mkdir modules
 	cp "$TOP/build/$KERNEL/test-modules/vp_poke.ko" modules/loop.ko
-	modinfo -b "$KERNEL_ROOT" -k "$RELEASE" -n virtiofs | grep '^/' | xargs -r cp -t modules || true
+	modinfo -b "$KERNEL_ROOT" -k "$RELEASE" -n virtio_blk | grep '^/' | xargs -r cp -t modules || true
 	options=(--live "$SAMPLE/copy" --vmlinux "$VMLINUZ" --module-dir modules)
 	expect_status 0 verify-vmlinux "${options[@]}"
 	expect_match '^unchecked: module loop: .* is another build' stdout
 	expect_match '^unchecked: module dummy: no dummy.ko .*--module-dir replaces the default' stdout
-	[[ ! $(compgen -G 'modules/virtiofs*') ]] || expect_no_match 'module virtiofs' stdout
+	[[ ! $(compgen -G 'modules/virtio_blk*') ]] || expect_no_match 'module virtio_blk' stdout
 	expect_status 2 verify-vmlinux "${options[@]}" --strict
 }
 

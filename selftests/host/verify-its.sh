@@ -26,7 +26,7 @@ set_feature() {
 
 test_thunks_are_confirmed_by_root_alone() {
 	cat >commands <<-EOF
-		target remote $PWD/stub
+		target remote $PWD/gdb
 		hbreak alternative_instructions
 		continue
 		$(set_feature RETPOLINE 0)
@@ -36,7 +36,7 @@ test_thunks_are_confirmed_by_root_alone() {
 	# shellcheck disable=SC2016
 	"$VM/boot" --no-build --kernel "$KERNEL" --cpu Icelake-Server --out out \
 		--append 'nokaslr indirect_target_selection=force' \
-		--qemu -S --qemu -gdb --qemu "unix:$PWD/stub,server=on,wait=off" -- bash -ec '
+		--qemu -S --control "$PWD" -- bash -ec '
 		. selftests/ktap.sh; . selftests/verify.sh; cd /out
 		load_module; modprobe loop
 		expect_clean --diff --only retpoline; mv stdout root
@@ -46,7 +46,7 @@ test_thunks_are_confirmed_by_root_alone() {
 		thunk=$((site + 5 + (0x${live:8:2}${live:6:2}${live:4:2}${live:2:2} << 32 >> 32)))
 		poke $((thunk + 2)) 90
 		expect_status 1 verify --json' &
-	wait_until test -S stub
+	wait_until test -S gdb
 	gdb -nx -batch -x commands "$KERNEL_ROOT/usr/lib/debug/boot/vmlinux-$RELEASE" >gdb.log 2>&1
 	wait $!
 	thunks=$(jq '[.sites[] | select(.detail == "through an ITS thunk" and .checked == "state")] | length' out/root)

@@ -7,7 +7,7 @@
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
 
-use_sample usual || exit
+use_sample usual
 
 # rewrite MECHANISM COUNT (HEX | TARGET): so many of its sites in ./next, all for 0. With
 # a TARGET they become jumps there. Leaves their addresses in ./sites.

@@ -11,7 +11,7 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
-use_sample "$@" || exit
+use_sample "$@"
 
 test_untouched_files_are_clean() {
 	check "$SAMPLE/copy" >/dev/null

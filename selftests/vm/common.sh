@@ -7,8 +7,8 @@ TOP=${VM%/selftests/vm}
 CACHE=${VMLINUX_PROC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vmlinux_proc}
 export VMLINUX_PROC_CACHE=$CACHE
 PATH=$PATH:/usr/sbin:/sbin
-# Every guest has the programs of this suite, whichever its kernel is from.
-USERLAND_SUITE=bookworm
+# QEMU comes from this suite, whatever the machine is, and by default so do the guests' programs.
+PINNED_SUITE=trixie
 
 say() {
 	echo "$*" >&2
@@ -43,11 +43,24 @@ select_kernel() {
 	KERNEL_ROOT=$CACHE/kernels/$KERNEL
 }
 
-# Sets RELEASE and KDIR, once the selected kernel has been fetched, and USERLAND
-# to the guest's own programs, if it cannot run this machine's.
+# select_userland [NAME]: sets USERLAND to a guest's root, and GUEST_BUILD to the folder of
+# the programs that are built for it. fetch-userland has the names.
+select_userland() {
+	local name=${1:-$PINNED_SUITE} kind=base
+	[[ $name != *-full ]] || kind=full
+	USERLAND_SUITE=${name%-full}
+	USERLAND=$CACHE/trees/$USERLAND_SUITE-$DEB_ARCH-$kind
+	GUEST_BUILD=build/guest/$USERLAND_SUITE-$DEB_ARCH
+}
+
+# Prints CONFIG_NAME=VALUE for each option that the selected kernel is built with here.
+wanted_options() {
+	sed -n -e 's/^# \(CONFIG_[^ ]*\) is not set$/\1=n/' -e '/^CONFIG_/p' \
+		"$VM"/configs/{base,"$KERNEL"}.config | tac | awk -F= '!seen[$1]++' | tac
+}
+
+# Sets RELEASE and KDIR, once the selected kernel has been fetched.
 locate_kernel() {
-	USERLAND=''
-	[[ $DEB_ARCH == amd64 ]] || USERLAND=$CACHE/trees/$USERLAND_SUITE-$DEB_ARCH
 	RELEASE=$(<"$KERNEL_ROOT/release")
 	KDIR=$KERNEL_ROOT/usr/src/linux-headers-$RELEASE
 }
@@ -63,6 +76,31 @@ lock() {
 	mkdir -p "$(dirname "$1")"
 	exec {LOCK}>"$1.lock"
 	flock "$LOCK"
+}
+
+# make_image FOLDER IMAGE [SPARE MiB]: a sparse ext4 disk on which root owns those files.
+# It has only features that the oldest kernel knows, and that cost an emulated CPU little.
+make_image() {
+	local size
+	size=$(du -sm "$1" | cut -f 1)
+	rm -f "$2.new"
+	truncate -s $((size * 3 / 2 + ${3:-64}))M "$2.new"
+	fakeroot mke2fs -q -t ext4 -b 4096 -I 256 -i $((${3:-0} ? 262144 : 16384)) -m 0 \
+		-O none,extent,dir_index,filetype,flex_bg,large_file,sparse_super,uninit_bg \
+		-E nodiscard,lazy_itable_init -d "$1" "$2.new"
+	mv "$2.new" "$2"
+}
+
+# make_for_guests ARGUMENT...: with the compiler and the libraries of the selected userland,
+# so that nothing of this machine gets in.
+make_for_guests() {
+	local triplet=x86_64-linux-gnu compiler=gcc tree
+	[[ $DEB_ARCH == amd64 ]] || triplet=aarch64-linux-gnu compiler=gcc-aarch64-linux-gnu
+	tree=$("$VM/fetch-tree" "$USERLAND_SUITE" amd64 host "$compiler") || return
+	PATH=$tree/usr/bin:$PATH PKG_CONFIG_SYSROOT_DIR=$USERLAND PKG_CONFIG_PATH='' \
+		PKG_CONFIG_LIBDIR=$USERLAND/usr/lib/$triplet/pkgconfig:$USERLAND/usr/share/pkgconfig \
+		make -s -j"$(nproc)" CC="$triplet-gcc --sysroot=$USERLAND" AR="$triplet-ar" \
+		CPPFLAGS= LDFLAGS= "$@"
 }
 
 # make_tools ARGUMENT...: two makes at once would write the same archive.

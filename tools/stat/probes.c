@@ -60,7 +60,7 @@ static const char *const runs_the_probes[] = {
  * fprobe has none: its return belongs to the thread's innermost call.
  */
 static int load_program(enum bpf_prog_type type,
-			const struct bpf_prog_load_opts *options,
+			struct bpf_prog_load_opts *options,
 			const struct probe_request *request,
 			enum record_kind end)
 {

@@ -43,12 +43,12 @@ seen() {
 	jq -es "any(try ($1))" stdout >/dev/null
 }
 
+seen_or_pause() {
+	seen "$1" || { sleep 1 && false; }
+}
+
 await() {
-	local deadline=$((SECONDS + 600))
-	until seen "$1"; do
-		((SECONDS < deadline)) || fail "no line with $1 in: $(tail -n 20 stdout)"
-		sleep 1
-	done
+	(wait_until seen_or_pause "$1") || fail "no line with $1 in: $(tail -n 20 stdout)"
 }
 
 verdicts() {

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * load-crash-kernel KERNEL INITRAMFS COMMAND-LINE: what `kexec -s -p` does. Installing
- * kexec-tools would change how the build machine reboots.
- */
+/* load-crash-kernel KERNEL INITRAMFS COMMAND-LINE: what `kexec -s -p` does. */
 #include <err.h>
 #include <fcntl.h>
 #include <linux/kexec.h>
