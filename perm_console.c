@@ -92,6 +92,7 @@ static kgid_t reader_group(void)
  * A terminal has no owner, but the nodes of its open files do: login and logind
  * open one as root, then give it to the user. The node stays the user's after a
  * logout, so neither a file that was hung up nor one that the user opened counts.
+ * Nor does one that root only writes messages to, as syslog and wall do.
  * Nor does /dev/tty, /dev/tty0 or /dev/console, whose owner says nothing.
  */
 static bool hands_over(struct file *file, dev_t terminal, kuid_t user)
@@ -100,7 +101,7 @@ static bool hands_over(struct file *file, dev_t terminal, kuid_t user)
 
 	return node->i_rdev == terminal && uid_eq(node->i_uid, user) &&
 	       uid_eq(file->f_cred->fsuid, GLOBAL_ROOT_UID) &&
-	       !tty_hung_up_p(file);
+	       (file->f_mode & FMODE_READ) && !tty_hung_up_p(file);
 }
 
 static bool is_logged_in(kuid_t user, dev_t terminal)

@@ -19,6 +19,15 @@ check() {
 	verify-vmlinux "${DISK[@]}" --live "$@"
 }
 
+# An older perf cannot read what the guests' has recorded.
+use_the_guests_perf() {
+	local tree
+	tree=$("$VM/fetch-tree" "$PINNED_SUITE" amd64 host linux-perf) || exit
+	mkdir -p "$tree/only-perf"
+	[[ -L $tree/only-perf/perf ]] || ln -sf ../usr/bin/perf "$tree/only-perf"
+	PATH=$tree/only-perf:$PATH
+}
+
 # sources_for USE: those of the programs that a guest depends on, if it uses them for that.
 # A snapshot holds bytes and the kernel's state, which neither the replay nor a report alters.
 sources_for() {

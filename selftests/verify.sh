@@ -119,6 +119,41 @@ hook_things() {
 	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
 }
 
+flip_keys() {
+	local sched=/sys/kernel/debug/sched
+	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
+	echo 1 >/sys/module/vp_sample/parameters/flip
+	if [[ -d $sched ]]; then echo LB_MIN >"$sched/features"; else echo LB_MIN >"${sched}_features"; fi
+	[[ ! -e $sched/preempt ]] || echo full >"$sched/preempt" || kernel_has PREEMPT_RT
+}
+
+# expect_flipped_keys: in ./stdout.
+expect_flipped_keys() {
+	expect_site kmem_cache_free jump-label 'tracepoint kmem_cache_free is on'
+	expect_site vp_sample_work jump-label 'vp_sample_key \[vp_sample\] is on'
+	expect_site '\S+' jump-label 'sched_feat_keys.* is on'
+	if kernel_has HAVE_STATIC_CALL_INLINE; then
+		expect_site vp_sample_work static-call 'vp_sample_call .* calls vp_sample_negate'
+		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_(cache_)?free'
+	fi
+}
+
+# Nothing in the guest runs the code that this breaks.
+plant_changes() {
+	poke $(($(address_of vfs_dedupe_file_range) + 40)) f4f4
+	poke $(($(address_of sys_call_table) + 8 * 224)) 0102
+	poke $(($(address_of vp_sample_negate) + 8)) f4f4
+}
+
+expect_planted_changes() {
+	local AS
+	for AS in '' as_user; do
+		expect_status 1 verify --json vfs_dedupe_file_range sys_call_table vp_sample
+		expect_jq '["vfs_dedupe_file_range","sys_call_table","vp_sample_negate"]' \
+			'[.sites | sort_by(.module)[].symbol]'
+	done
+}
+
 # See sample.sh.
 save_sample() {
 	load_module

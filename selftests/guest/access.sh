@@ -72,6 +72,8 @@ test_logout_ends_access_for_a_nohup_job() {
 	# The node is still hers to open, but that is no login.
 	inside job eval 'exec 4<>/dev/tty2'
 	expect EACCES inside job
+	# Nor is it when root writes a message there.
+	expect EACCES inside job 4>/dev/tty2
 }
 
 test_the_serial_console_is_a_seat() {

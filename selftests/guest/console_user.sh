@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the user at the console can do without root, and what stays hidden.
 # run: quick 6.12
-# run: all @all
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/logins.sh

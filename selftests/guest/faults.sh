@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Every allocation, and every copy to user memory, fails in turn.
-# run: all kasan --memory 1G --timeout 3000
+# run: all kasan --memory 1G
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/leaks.sh

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # vmlinux-snapshot -o, and verify-vmlinux --since.
-# run: all @all
-# skip: 6.1-arm64 bpf_code_has_its_true_size
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

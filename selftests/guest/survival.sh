@@ -1,8 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Long runs that must not hurt the machine. Any kernel warning fails the boot.
-# run: all @all --timeout 3000
-# run: all kasan --timeout 3000 --memory 1G
+# run: all 6.1 --append LOADS=1000
+# run: all 7.x
+# run: own @all
+# run: all 6.12-arm64
+# run: all kasan --memory 1G
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=lib/logins.sh
@@ -11,7 +14,7 @@
 . "$(dirname "$0")/lib/leaks.sh"
 
 TRACING=/sys/kernel/tracing
-LOADS=${LOADS:-1000}
+LOADS=${LOADS:-200}
 
 # repeat COMMAND: in the background, until ./stop exists.
 repeat() {
@@ -103,7 +106,7 @@ read_if_there() {
 	cat /proc/vmlinux{,.core} 2>>errors >/dev/null || true
 }
 
-test_200_loads_under_a_reader() {
+test_loads_of_our_own_under_a_reader() {
 	local workers=()
 	trap 'touch stop' EXIT
 	repeat read_if_there

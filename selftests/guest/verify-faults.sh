@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # On a running kernel, no failed read ends in a pass that was not earned. A check makes
 # thousands of reads, so the first from each distinct chain of calls fails in turn.
-# run: all 6.12 --timeout 3600
+# run: all 6.12
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

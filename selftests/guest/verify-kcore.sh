@@ -1,10 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Root needs no module, also on a machine that hides all that it can.
-# run: all 6.12
-# run: all 6.1
-# run: all 7.x
-# run: all 6.12-arm64
+# run: all @ends
 # run: all clang
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

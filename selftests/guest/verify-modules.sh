@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Every module of the kernel that will load.
-# run: all @all --memory 3G --timeout 3600
+# run: all @all --memory 3G
 # run: all thinlto
 # run: all kasan --memory 1G
 # run: all no-vt

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Finding the kernel where each distribution puts it.
 # run: quick 6.1
-# run: all @all
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 

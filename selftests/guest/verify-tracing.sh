@@ -2,15 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No false alarm, and the right name, for each way of patching a running kernel.
 # run: quick 6.12
-# run: all @all
-# run: all @flavour
-# run: all @basic
+# run: all @ends
+# run: all thinlto
 # run: all kasan --memory 1G
 # run: all no-vt
 # skip: 6.12-arm64 livepatch
-# skip: 6.1-arm64 livepatch
-# skip: 7.x-arm64 livepatch
-# skip: 6.1-arm64 bpf_fentry
 # skip: thinlto bpf_fentry
 # skip: kasan bpf_fentry
 # skip: no-vt bpf_fentry
@@ -18,8 +14,6 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
 . "$(dirname "$0")/../verify.sh"
-
-SCHED=/sys/kernel/debug/sched
 
 # Clang's build turns ftrace's calls into NOPs before it boots. arm64 readies an
 # instruction, and where it has call ops, a pointer too.
@@ -57,18 +51,9 @@ test_fresh_boot() {
 }
 
 test_keys_and_static_calls() {
-	echo 1 >"$TRACING/events/kmem/kmem_cache_free/enable"
-	echo 1 >/sys/module/vp_sample/parameters/flip
-	if is_at_least 5.13; then echo LB_MIN >"$SCHED/features"; else echo LB_MIN >"${SCHED}_features"; fi
-	[[ ! -e $SCHED/preempt ]] || echo full >"$SCHED/preempt" || kernel_has PREEMPT_RT
+	flip_keys
 	expect_clean --diff --only jump-label,static-call
-	expect_site kmem_cache_free jump-label 'tracepoint kmem_cache_free is on'
-	expect_site vp_sample_work jump-label 'vp_sample_key \[vp_sample\] is on'
-	expect_site '\S+' jump-label 'sched_feat_keys.* is on'
-	if kernel_has HAVE_STATIC_CALL_INLINE; then
-		expect_site vp_sample_work static-call 'vp_sample_call .* calls vp_sample_negate'
-		expect_site kmem_cache_free static-call '.* calls trace_event_raw_event_kmem_(cache_)?free'
-	fi
+	expect_flipped_keys
 	AS=as_user expect_clean
 	echo 0 >"$TRACING/events/enable"
 }
@@ -149,18 +134,9 @@ test_state_is_read_without_its_filesystems_mounted() {
 	expect_site vfs_unlink kprobe kprobe
 }
 
-# Nothing in the guest runs the code that this breaks.
 test_foreign_changes_in_the_running_kernel() {
-	code=$(($(address_of vfs_dedupe_file_range) + 40)) table=$(($(address_of sys_call_table) + 8 * 224))
-	module=$(($(address_of vp_sample_negate) + 8))
-	poke "$code" f4f4
-	poke "$table" 0102
-	poke "$module" f4f4
-	for AS in '' as_user; do
-		expect_status 1 verify --json vfs_dedupe_file_range sys_call_table vp_sample
-		expect_equal 'vfs_dedupe_file_range sys_call_table vp_sample_negate' \
-			"$(jq -r '.sites | sort_by(.module)[].symbol' stdout | xargs)"
-	done
+	plant_changes
+	expect_planted_changes
 }
 
 run_tests

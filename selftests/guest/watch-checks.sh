@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # --watch where only its full checks see patches: on arm64, and for a user.
-# run: all @arm64
+# run: all 6.12-arm64
 # run: all 6.12
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

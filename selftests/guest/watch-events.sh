@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # --watch on x86-64, where perf tells of each patch. The cases share one watch.
-# run: all @x86
+# run: all 6.1
+# run: all 7.x
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh

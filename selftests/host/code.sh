@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # What lies outside the files' code: executable memory, stubs, pointers and gates.
-# run: all @debug
+# run: all 6.1
 # run: all 6.12 --cpu Icelake-Server --append pti=on
 # run: all 7.x --cpu Skylake-Server --append "retbleed=stuff spectre_v2=retpoline"
 # run: all 6.12-arm64 --cpu cortex-a72 --append kpti=on

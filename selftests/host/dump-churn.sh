@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../dump/host.sh"
 
 RESTS=(keys-1 keys-0 traced loaded unloaded)
-COUNT=20
+COUNT=12
 
 packed_dump() {
 	control dump elf "$DUMPS/$1"

@@ -2,9 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # QEMU's dumps of a patched guest, checked on the build machine. The kernel must have BTF.
 # run: quick 6.12
-# run: all 6.1 --append pti=on
-# run: all 6.12 --cpu max --append pti=on
-# run: all 7.x
+# run: all 6.1 --cpu max --append pti=on
 # run: all 7.x --cpu Skylake-Server --append "retbleed=stuff spectre_v2=retpoline"
 # run: all 6.12-arm64
 # shellcheck source=../ktap.sh

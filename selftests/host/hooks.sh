@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Hooks of each kind and their owners: live, in a snapshot and in a dump, beside bpftool,
 # and held against an allow-list after a reboot.
-# run: all @x86
-# run: all 6.12-arm64
+# run: all @ends
 # skip: 6.12-arm64 owners_agree_with_bpftool
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"

@@ -49,7 +49,7 @@ test_each_sample_has_one_cause_and_none_is_unknown() {
 	for name in slow fast traced changing; do
 		report "$name"
 		for list in groups causes functions; do
-			expect_jq "$(samples "$name" event | grep -c cpu-clock)" "[.${list}[].samples] | add"
+			expect_jq "$(samples "$name" event | grep -cE '(cpu|task)-clock')" "[.${list}[].samples] | add"
 		done
 		expect_share unknown '== 0'
 	done
@@ -167,7 +167,9 @@ test_anyone_can_report() {
 	((EUID == 0)) || return 0
 	cp -rH "$PROFILES/fast" "$TOP/tools/vmlinux-profile" .
 	chmod -R a+rX .
-	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups ./vmlinux-profile fast
+	# perf lies in root's cache.
+	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups \
+		--{inh,ambient}-caps=+dac_read_search ./vmlinux-profile fast
 	expect_match '^mitigation ' stdout
 }
 

@@ -9,6 +9,7 @@
 . "$(dirname "$0")/../sample.sh"
 
 use_sample usual
+use_the_guests_perf
 
 save_with() {
 	vmlinux-snapshot --live "$SAMPLE/snapshot" --perf "$1"

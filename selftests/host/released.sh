@@ -28,6 +28,7 @@ released() {
 }
 
 RECIPE=$(declare -f build_release released) capture nothing released "$@"
+use_the_guests_perf
 DISK+=(--module-dir "$CAPTURE")
 
 json_keys() {

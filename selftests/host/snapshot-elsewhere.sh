@@ -35,6 +35,7 @@ save_for_elsewhere() {
 
 RECIPE=$(declare -f in_guest save_for_elsewhere) capture checking save_for_elsewhere
 OUT=$CAPTURE
+use_the_guests_perf
 HOME=$(mktemp -d)
 trap 'rm -rf "$HOME"' EXIT
 

@@ -4,6 +4,7 @@
 # shellcheck source=../capture.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../capture.sh"
 
+use_the_guests_perf
 STUFFED='retbleed=stuff spectre_v2=retpoline'
 
 # profiles BOOT_OPTIONS NAME...: in-guest has the names.
