@@ -19,7 +19,7 @@ control() {
 
 # await_guest NAME: what the guest has written to /out by then is in $DUMPS.
 await_guest() {
-	until grep -aqs "] now $1"$'\r' "$DUMPS/console.log"; do
+	until grep -aqs "now $1"$'\r' "$DUMPS/console.log"; do
 		kill -0 "$GUEST" 2>/dev/null || die "the guest ended before it was $1."
 		sleep 0.1
 	done

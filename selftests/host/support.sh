@@ -14,14 +14,15 @@ print_table() {
 	echo '|---|---|---|---|---|'
 	while read -r name suite arch origin sets; do
 		case ,$sets, in
-		*,quick,*) tests="whole suite; also in \`make check\`" ;;
-		*,all,*) tests='whole guest suite' ;;
+		*,ends,*) tests='the module, the verifier and the tools' ;;
+		*,all,*) tests='the module and the verifier' ;;
 		*,flavour,*) tests='the verifier' ;;
 		*,basic,*) tests='the files, access and the verifier' ;;
 		*,lean,*) tests='code only, with its System.map' ;;
 		*,series,*) tests='dumps, and /proc/kcore' ;;
 		*) tests='the verifier, and those that need this kernel' ;;
 		esac
+		[[ ,$sets, != *,quick,* ]] || tests+="; also in \`make check\`"
 		echo "| \`$name\` | $suite | $arch | \`$origin\` | $tests |"
 	done < <(without_comments "$VM/kernels.list")
 }
