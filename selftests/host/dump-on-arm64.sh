@@ -20,7 +20,7 @@ test_both_builds_give_the_same_sites() {
 	check "$DUMPS/dump" --json --diff >native
 	install -D -t out "$DUMPS/dump"
 	"$VM/boot" --kernel 6.12-arm64 --with "$KERNEL" --out out -- sh -c '"$@" >/out/report' - \
-		verify-vmlinux --root "$KERNEL_ROOT" --live /out/dump --json --diff
+		verify-vmlinux "${DISK[@]:0:4}" --live /out/dump --json --diff
 	mv out/report stdout
 	expect_same_sites native
 }
