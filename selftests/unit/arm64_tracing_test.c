@@ -62,6 +62,16 @@ static void a_function_points_at_its_only_tracer(void)
 	EXPECT_EXPLAINED(OPS, "ffffffff81004100", MECH_FTRACE, BY_STATE);
 }
 
+static void without_state_the_shared_ops_are_the_only_constant(void)
+{
+	start_with_call_ops();
+	made.has_state = false;
+	EXPECT_REFUSED(OPS, "ffffffff81004100");
+	in_memory(CALL, TO_CALLER);
+	EXPECT_EXPLAINED(OPS, "ffffffff81004100", MECH_FTRACE, BY_FORM);
+	EXPECT_REFUSED(OPS, "ffffffff81004200");
+}
+
 static void a_direct_call_must_be_in_reach(void)
 {
 	start_with_call_ops();
@@ -102,6 +112,7 @@ int main(void)
 	static const struct test_case cases[] = {
 		TEST_CASE(linux_6_1_calls_either_common_caller),
 		TEST_CASE(a_function_points_at_its_only_tracer),
+		TEST_CASE(without_state_the_shared_ops_are_the_only_constant),
 		TEST_CASE(a_direct_call_must_be_in_reach),
 		TEST_CASE(printed_ops_may_share_their_name),
 		TEST_CASE(a_breakpoint_needs_an_armed_probe),

@@ -137,18 +137,18 @@ static u64 ops_by_form(struct check *check, const struct object *object,
 	u64 live = get64(object_live(object, site->address, sizeof(u64)));
 	const struct object *holder =
 		holder_of(check->verdict, check->modules, live);
+	/* Several tracers share these, which unlike a tracer's own are a constant. */
+	bool is_shared = live == kernel_symbol(check, "ftrace_list_ops");
 	u32 call = 0;
 
 	site->checked = BY_FORM;
 	if (live == hook->idle_ops ||
 	    !live_read(check->live, hook->target, &call, sizeof(call)) ||
 	    !a64_is_call(call) || !(live >> 63) ||
-	    (holder && object_area(holder, live, 1)))
+	    (!is_shared && holder && object_area(holder, live, 1)))
 		return hook->idle_ops;
 	site->detail = "ops of a tracer";
-	site->checked = live == kernel_symbol(check, "ftrace_list_ops") ?
-				BY_FORM :
-				UNCONFIRMED;
+	site->checked = is_shared ? BY_FORM : UNCONFIRMED;
 	return live;
 }
 
