@@ -191,10 +191,7 @@ static bool in_container(void)
 int perm_open(struct file *file, struct grant *grant)
 {
 	kgid_t group = reader_group();
-	int err = security_locked_down(LOCKDOWN_KCORE);
 
-	if (err)
-		return err;
 	/* Lacking a capability is no offence here, so it is not audited. */
 	*grant = (struct grant){
 		.variables = ns_capable_noaudit(&init_user_ns, CAP_SYS_RAWIO),
@@ -207,12 +204,10 @@ int perm_open(struct file *file, struct grant *grant)
 	return perm_read(file, grant);
 }
 
-int perm_read(struct file *file, const struct grant *grant)
+static int check_grant(struct file *file, const struct grant *grant)
 {
-	int err = security_locked_down(LOCKDOWN_KCORE);
-
-	if (err || grant->variables)
-		return err;
+	if (grant->variables)
+		return 0;
 	/* A restriction that cannot be read may be in force. */
 	if (!kptr_restriction || READ_ONCE(*kptr_restriction) >= 2)
 		return -EACCES;
@@ -222,6 +217,12 @@ int perm_read(struct file *file, const struct grant *grant)
 	if (READ_ONCE(access_mode) == ACCESS_ROOT)
 		return -EACCES;
 	return is_at_console(file->f_cred->fsuid, grant) ? 0 : -EACCES;
+}
+
+/* Older kernels log each refusal by lockdown, so a stranger must not get that far. */
+int perm_read(struct file *file, const struct grant *grant)
+{
+	return check_grant(file, grant) ?: security_locked_down(LOCKDOWN_KCORE);
 }
 
 int __init perm_init(void)

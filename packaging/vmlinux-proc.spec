@@ -80,7 +80,7 @@ dkms remove --all %{name}/%{version} || :
 
 %files tools
 %license LICENSE
-%doc README.md docs/*.md docs/*.json docs/*.svg
+%doc README.md CHANGELOG.md docs/*.md docs/*.json docs/*.svg
 %{_bindir}/*
 %{_mandir}/man1/*
 %{_datadir}/bash-completion/completions/*

@@ -39,11 +39,18 @@ snapshot() {
 # expect_clean [OPTION...]: nothing unexplained, and nothing left out but the
 # hypervisor; without the state (AS=as_user), sites may be unconfirmed. Leaves ./stdout.
 expect_clean() {
-	local allowed='^withheld'
-	[[ ! ${AS:-} ]] || allowed+='|^unconfirmed'
-	expect_status 0 verify --json "$@"
+	local status=0
+	verify --json "$@" >stdout 2>stderr || status=$?
+	expect_no_alarm $status "^withheld${AS:+|^unconfirmed}"
+}
+
+# expect_no_alarm STATUS REGEX: ./stdout leaves things out only for such reasons. Its
+# status is 2 if a site is unconfirmed, and else 0.
+expect_no_alarm() {
 	# shellcheck disable=SC2016
-	expect_jq '[]' --arg allowed "$allowed" '[.unchecked[] | select(.reason | test($allowed) | not)][:5]'
+	expect_jq '[]' --arg allowed "$2" '[.sites[] | select(.mechanism == "unexplained")][:5] +
+		[.unchecked[] | select(.reason | test($allowed) | not)][:5]'
+	expect_jq "$1" 'if any(.unchecked[]; .reason | startswith("unconfirmed")) then 2 else 0 end'
 }
 
 # expect_site FUNCTION MECHANISM DETAIL: ./stdout lists it, checked against the state.
@@ -156,14 +163,15 @@ expect_planted_changes() {
 
 # See sample.sh.
 save_sample() {
+	local in_kernel=(dd if=/dev/zero of=/dev/null bs=1M count=100 status=none)
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	modprobe -a loop dummy
 	cp /proc/vmlinux /out/copy
 	chmod u+w /out/copy
 	if [[ $KERNEL == 6.12 ]]; then # for the fuzzers; faster sampling can swamp an emulated CPU
-		perf record -q -F 499 -e cpu-clock --no-bpf-event -o /out/perf.data -- true
-		perf record -q -F 499 -e cpu-clock --no-bpf-event -o - -- true >/out/perf.pipe
+		perf record -q -F 499 -e cpu-clock --no-bpf-event -o /out/perf.data -- "${in_kernel[@]}"
+		perf record -q -F 499 -e cpu-clock --no-bpf-event -o - -- "${in_kernel[@]}" >/out/perf.pipe
 		perf record -q -F 499 -e cpu-clock:u --no-bpf-event -o /out/perf.user -- perl -e '1 for 1..1e5'
 	fi
 	hook_things

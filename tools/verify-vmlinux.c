@@ -64,11 +64,33 @@ static int run(const struct options *options)
 /* Whoever reads our output must not go on believing the last verdict. */
 static void report_failure(const struct report_options *options)
 {
+	char *error = xstrdup(last_error());
+
 	if (options->json)
-		print_json_error(stdout, last_error());
+		print_json_error(stdout, error);
 	else if (options->metrics)
 		print_metrics(stdout, options, NULL);
 	save_metrics(options, NULL);
+	set_error("%s", error);
+	free(error);
+}
+
+/* Until the run has ended in an orderly way; running out of memory ends it at once. */
+static const char *metrics_at_risk;
+
+static void withdraw_metrics_at_risk(void)
+{
+	withdraw_metrics(metrics_at_risk);
+}
+
+/* A closed pipe ends us quietly, but only once the metrics are written. */
+static void hold_sigpipe(bool hold)
+{
+	sigset_t pipe;
+
+	sigemptyset(&pipe);
+	sigaddset(&pipe, SIGPIPE);
+	sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &pipe, NULL);
 }
 
 int main(int argc, char **argv)
@@ -76,13 +98,16 @@ int main(int argc, char **argv)
 	struct options options = { .report.began = clock_now() };
 	int status;
 
-	/* A closed pipe ends us quietly, whatever our parent did with the signal. */
 	signal(SIGPIPE, SIG_DFL);
-	status = parse_options(argc, argv, &options) ?:
-			 check_options(&options)     ?:
-						       run(&options);
+	status = parse_options(argc, argv, &options);
+	metrics_at_risk = options.report.metrics_file;
+	atexit(withdraw_metrics_at_risk);
+	hold_sigpipe(metrics_at_risk && !options.watch);
+	status = status ?: check_options(&options) ?: run(&options);
 	if (status < 0)
 		report_failure(&options.report);
+	metrics_at_risk = NULL;
+	hold_sigpipe(false);
 	if (fflush(stdout) || ferror(stdout))
 		status = fail(
 			"cannot write the report: %m. Send it somewhere else.");

@@ -26,7 +26,7 @@ static const char help[] =
 	"      --source DIR         the source tree, for the text of source lines\n"
 	"      --root DIR           where the profiled machine's files are (default: /)\n"
 	"      --vmlinux FILE       the kernel on disk, in any form (default: search)\n"
-	"      --module-dir DIR     in place of /lib/modules/RELEASE; may be repeated\n"
+	"      --module-dir DIR     besides /lib/modules/RELEASE; may be repeated\n"
 	"  -h, --help               show this text\n"
 	"      --version            show the version\n"
 	"\n"

@@ -18,7 +18,7 @@ static const char help[] =
 	"      --pid PID         of that process, not of the kernel\n"
 	"      --root DIR        where the checked machine's files are (default: /)\n"
 	"      --vmlinux FILE    the kernel on disk, in any form (default: search)\n"
-	"      --module-dir DIR  in place of /lib/modules/RELEASE; may be repeated\n"
+	"      --module-dir DIR  besides /lib/modules/RELEASE; may be repeated\n"
 	"  -h, --help            show this text\n"
 	"      --version         show the version\n"
 	"\n"
@@ -129,7 +129,7 @@ static int run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {};
+	struct options options = { .files.uses_carried_files = true };
 	int status = parse_options(argc, argv, &options) ?: run(&options);
 
 	if (status < 0)

@@ -38,6 +38,7 @@ test_perf() {
 }
 
 test_snapshots() {
+	wait_until rmmod vp_spin # the examples know of no file for it
 	ln -s "$KERNEL_ROOT" root
 	run_example snapshots.md web1.elf
 	expect_match '<kmem_cache_free>:' stdout

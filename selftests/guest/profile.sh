@@ -65,11 +65,19 @@ test_a_full_disk_leaves_the_recording() {
 	umount small
 }
 
-test_a_refusal_of_perf_is_no_profile() {
-	echo old >p
-	expect_status 2 vmlinux-profile -o p --no-such-option -- true
-	expect_match 'recorded nothing' stderr
-	expect_equal old "$(<p)"
+test_a_failure_of_perf_costs_no_earlier_recording() {
+	local words
+	record p && record p
+	cksum p p.old >before
+	for words in '--no-such-option -- true' '-- no-such-command'{,}; do
+		# shellcheck disable=SC2086
+		expect_status 2 vmlinux-profile -o p -e cpu-clock $words
+		expect_match 'recorded nothing' stderr
+	done
+	cksum p* | cmp - before
+	echo mine >p.old
+	expect_status 2 vmlinux-profile -o p -- true
+	expect_match 'p.old is not a recording' stderr
 }
 
 echo 1 >/proc/sys/kernel/perf_event_paranoid

@@ -14,8 +14,10 @@ BEFORE=/run/before.elf
 # expect_same_verdict SNAPSHOT: leaves it in ./stdout.
 expect_same_verdict() {
 	local options=(--json --diff --only 'static-call,kprobe,bpf,livepatch') same='del(.time)'
-	verify "${options[@]}" >live.json
-	expect_status 0 verify "${options[@]}" --live "$1"
+	local status=0
+	verify "${options[@]}" >live.json || status=$?
+	expect_equal "$([[ ${AS:-} ]] && jq 'if .incomplete then 2 else 0 end' live.json || echo 0)" $status status
+	expect_status $status verify "${options[@]}" --live "$1"
 	# Without the heap's lists, a snapshot names no machine, and has its own reason for that.
 	[[ ! ${AS:-} ]] && kernel_has DEBUG_INFO_BTF || same+=' | del(.host, .boot_id) | (.summary[] | objects | .unchecked | strings) = "why"'
 	diff <(jq "$same" live.json) <(jq "$same" stdout)
@@ -30,7 +32,7 @@ test_is_private_and_has_no_variables() {
 	load_module
 	insmod "$TEST_MODULES/vp_sample.ko"
 	umask 0
-	echo older >"$BEFORE"
+	: >"$BEFORE"
 	expect_status 0 snapshot -o "$BEFORE"
 	expect_no_match . stderr
 	expect_equal 600 "$(stat -c %a "$BEFORE")" mode
@@ -151,10 +153,11 @@ test_saves_without_an_image_but_not_on_a_full_disk() {
 	expect_match '^@@ vp_sample_work\S* \[vp_sample\] @@ unchecked' stdout
 	expect_match '^@@ vfs_mkdir\S* @@ unchecked' stdout
 	expect_match reboot stderr
-	echo older >small/file
+	head -c 64 bare.elf | tee older >small/file
 	expect_status 2 vmlinux-snapshot -o small/file
 	expect_match 'No space left' stderr
-	expect_equal 'file older' "$(ls -A small) $(<small/file)"
+	expect_equal file "$(ls -A small)"
+	cmp older small/file
 	umount small /boot /lib/modules
 	expect_status 0 verify --live bare.elf
 }

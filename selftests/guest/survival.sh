@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Long runs that must not hurt the machine. Any kernel warning fails the boot.
-# run: all 6.1 --append LOADS=1000
-# run: all 7.x
+# run: all 7.x --append LOADS=1000
 # run: own @all
 # run: all 6.12-arm64
 # run: all kasan --memory 1G

@@ -38,8 +38,8 @@ test_every_run_is_clean() {
 	for ((run = 1; run <= runs; run++)); do
 		source=()
 		if ((run % 4 == 2)) && kernel_has DEBUG_INFO_BTF; then source=(--live /proc/kcore); fi
-		AS=$( ((run % 4)) || echo as_user) expect_status 0 verify --json "${source[@]}"
-		expect_jq '[]' '[.unchecked[] | select(.reason | test("unloaded|withheld|^unconfirmed") | not)]'
+		AS=$( ((run % 4)) || echo as_user) verify --json "${source[@]}" >stdout 2>stderr && status=0 || status=$?
+		expect_no_alarm "$status" "unloaded|withheld$( ((run % 4)) || echo '|^unconfirmed')"
 	done
 	touch stop
 	wait $!

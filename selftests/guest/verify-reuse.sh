@@ -29,8 +29,8 @@ replace_loop() {
 		"$1"
 		cat "/boot/vmlinuz-$(uname -r)"
 	} >image
-	wait $! || fail "$(cat stderr && jq -c '.sites[:5]' stdout)"
-	expect_jq '[]' '[.unchecked[]? | select(.reason | test("unloaded|withheld|^unconfirmed") | not)]'
+	wait $! && status=0 || status=$?
+	expect_no_alarm "$status" "unloaded|withheld${AS:+|^unconfirmed}"
 }
 
 trace_in_an_instance() {

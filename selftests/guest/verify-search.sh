@@ -9,11 +9,11 @@
 RELEASE=$(uname -r)
 VMLINUZ=$KERNEL_ROOT/boot/vmlinuz-$RELEASE
 
-# The kernel's own tree is hidden, so the modules count as unchecked.
+# The kernel's own tree is hidden, so the modules are left out.
 expect_found_at() {
 	mkdir -p "$(dirname "$1")"
 	ln -s "${2:-$VMLINUZ}" "$1"
-	expect_status 0 verify-vmlinux --verbose
+	expect_status 0 verify-vmlinux --verbose vfs_read
 	rm "$1"
 	expect_equal "${1#/usr}" "$(sed -nE 's,.* using (/usr)?,,p' stderr | head -n 1)" 'the image used'
 }

@@ -98,8 +98,9 @@ test_kprobes_of_each_kind() {
 	sysctl -q kernel.kptr_restrict=0
 	expect_site vfs_unlink kprobe 'kprobe, breakpoint'
 	expect_site vp_sample_get kprobe 'kprobe, breakpoint'
-	AS=as_user expect_status 1 verify
+	AS=as_user expect_status 2 verify
 	expect_match 'vfs_unlink.*root can tell' stdout
+	expect_match 'Use sudo to confirm' stderr
 	remove_probes
 	set_tracer nop
 }

@@ -30,8 +30,9 @@ test_the_next_check_finds_a_tracer() {
 	await '.name == "ftrace" or .name == "vfs_rmdir" or (.name // "" | startswith("vfs_rmdir+"))'
 }
 
-test_it_ends_with_a_pass() {
-	expect_equal 0 "$(stop_watch)" status
+# Only root can confirm where the tracer's call leads.
+test_it_ends_with_its_worst_status() {
+	expect_equal "$([[ ${AS:-} ]] && echo 2 || echo 0)" "$(stop_watch)" status
 }
 
 run_tests

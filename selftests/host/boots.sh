@@ -27,6 +27,8 @@
 # run: all @ends alternative:. --uefi
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
 
@@ -52,8 +54,8 @@ test_root() {
 }
 
 test_user() {
-	expect_status 0 check "$DUMPS/copy" --json
-	expect_jq '[]' '[.unchecked[] | select(.reason | test("^withheld|^unconfirmed") | not)][:5]'
+	check "$DUMPS/copy" --json >stdout 2>stderr && status=0 || status=$?
+	expect_no_alarm "$status" '^withheld|^unconfirmed'
 }
 
 # No name may match arm64's hypervisor, which cannot be compared.

@@ -91,6 +91,16 @@ test_each_fault_is_found_in_a_snapshot() {
 	expect_all_planted
 }
 
+test_no_name_and_no_other_mode_hides_memory_without_an_owner() {
+	local page
+	page=$(awk '$2 == "page" { print $1 }' "$DUMPS/planted")
+	expect_status 1 check "$DUMPS/faulty.dump" --list code loop
+	expect_status 1 check "$DUMPS/faulty.dump" --at "$(printf %#x $((page + 200)))"
+	expect_match 'modified, unexplained: .* no owner' stdout
+	expect_status 1 check "$DUMPS/sound.dump" --compare "$DUMPS/faulty.dump"
+	expect_match '^FAILED: .*faulty.dump' <(head -n 1 stdout)
+}
+
 test_1000_of_the_kernels_own_pointers_are_found() {
 	cp "$DUMPS/sound.dump" dump
 	python3 -B "$TOP/selftests/host/plant_pointers.py" "$DEBUG_VMLINUX" "$DUMPS/kallsyms" \

@@ -93,6 +93,10 @@ test_changed_byte_is_found_in_each_format() {
 	expect_one_change rearranged "$(changed_address)"
 	remake --lime "$DUMPS/elf" lime
 	expect_one_change lime "$(changed_address)"
+	truncate -s +1M lime # as on a larger disk
+	expect_one_change lime "$(changed_address)"
+	printf '\377%.0s' {1..4} | dd of=rearranged bs=1 seek=8 conv=notrunc status=none # its version
+	expect_one_change rearranged "$(changed_address)"
 }
 
 test_dump_comes_through_a_pipe() {

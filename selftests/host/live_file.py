@@ -9,6 +9,7 @@ import sys
 
 STATE_NOTE = struct.pack("<I", 0x56500010) + b"VMLINUX_PROC\0"
 WITHHELD_NOTE = struct.pack("<I", 0x56500002) + b"VMLINUX_PROC\0"
+PRESENT_NOTE = struct.pack("<I", 0x56500004) + b"VMLINUX_PROC\0"
 
 
 class LiveFile:
@@ -54,6 +55,16 @@ class LiveFile:
         struct.pack_into("<QQ", self.bytes, self.bytes.rindex(WITHHELD_NOTE) + 20,
                          address & -4096, 4096)
 
+    def withhold_all(self, address):
+        struct.pack_into("<QQ", self.bytes, self.bytes.rindex(WITHHELD_NOTE) + 20,
+                         address, 2**64 - 1)
+
+    def disown(self, _):
+        """Claims that every module has left."""
+        note = self.bytes.rindex(PRESENT_NOTE)
+        count, = struct.unpack_from("<I", self.bytes, note - 4)
+        self.bytes[note + 20:note + 20 + count] = bytes(count)
+
     def save(self, path):
         with open(path, "wb") as file:
             file.write(self.bytes)
@@ -64,8 +75,9 @@ if __name__ == "__main__":
     live = LiveFile(path)
     if verb == "poke":
         live.write(int(words[0], 0) % 2**64, bytes.fromhex(words[1]))
-    elif verb == "replace":
-        old, new = (text.encode(errors="surrogateescape") for text in words)
+    elif verb in ("replace", "rewrite"):
+        old, new = (text.encode(errors="surrogateescape") if verb == "replace"
+                    else bytes.fromhex(text) for text in words)
         assert len(old) == len(new) and old in live.bytes
         live.bytes = live.bytes.replace(old, new)
     else:

@@ -51,7 +51,22 @@ test_a_finding() {
 	plant "$SAMPLE/snapshot" planted
 	expect_verdict 1 unexplained planted
 	expect_equal 1 "$(metric unexplained_sites)"
-	expect_verdict 0 explained planted --at vfs_read
+	for narrower in --at=vfs_read vfs_read --only=ftrace "--since=$SAMPLE/snapshot"; do
+		expect_verdict 2 incomplete planted "$narrower"
+		expect_match 'metrics describe the whole' stderr
+	done
+}
+
+test_a_closed_pipe_or_a_lack_of_memory_leaves_no_old_pass() {
+	plant "$SAMPLE/snapshot" planted
+	expect_verdict 0 explained "$SAMPLE/snapshot"
+	cp metrics pass
+	check planted --diff --metrics-file metrics | head -n 1 >/dev/null || (($? == 141))
+	expect_equal 1 "$(metric 'verdict{verdict="unexplained"}')"
+	cp pass metrics
+	(ulimit -v $((100 << 10)) && expect_status 2 check planted --metrics-file metrics)
+	expect_match 'memory' stderr
+	[[ ! -e metrics ]] || expect_equal 1 "$(metric 'verdict{verdict="incomplete"}')"
 }
 
 test_something_not_allowed() {
@@ -63,7 +78,7 @@ test_something_not_allowed() {
 test_a_failure_replaces_the_last_verdict() {
 	local mistake
 	for mistake in --vmlinux=missing --allow=missing --only=nothing; do
-		echo 'vmlinux_verdict{verdict="explained"} 1' >metrics
+		verify-vmlinux --pid $$ --metrics >metrics
 		expect_verdict 2 incomplete "$SAMPLE/snapshot" "$mistake"
 		expect_no_match '^vmlinux_(unexplained_sites|kernel_info)' metrics
 	done
@@ -86,20 +101,20 @@ test_names_stay_text() {
 
 test_the_file_is_replaced_whole_and_readable() {
 	mkdir folder
-	echo old >folder/a.prom
+	echo '# HELP vmlinux_old' >folder/a.prom
 	ln folder/a.prom open-elsewhere
 	(umask 077 && expect_status 2 check missing --metrics-file folder/a.prom)
-	expect_equal old "$(<open-elsewhere)"
+	expect_equal '# HELP vmlinux_old' "$(<open-elsewhere)"
 	expect_equal 'a.prom 644' "$(find folder -type f -printf '%f %m')"
 }
 
-test_a_failed_write_keeps_the_old_file() {
+test_a_failed_write_takes_the_old_file_away() {
 	mkdir folder
-	echo old >folder/a.prom
+	echo '# HELP vmlinux_old' >folder/a.prom
 	expect_status 2 strace -fo trace -e trace=fsync -e inject=fsync:error=ENOSPC \
 		verify-vmlinux --pid $$ --metrics-file folder/a.prom
 	expect_match 'cannot write the metrics to folder/a.prom: No space' stderr
-	expect_equal old "$(cat folder/*)"
+	expect_equal '' "$(ls -A folder)"
 }
 
 test_only_a_regular_file_is_replaced() {

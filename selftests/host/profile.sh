@@ -159,7 +159,7 @@ test_pictures_hold_every_sample() {
 }
 
 test_the_verifier_needs_only_the_folder() {
-	expect_status 0 verify-vmlinux --strict --live "$PROFILES/changing"
+	expect_status 0 check "$PROFILES/changing" --strict
 	expect_match "copy of .*vmlinuz" stdout
 }
 

@@ -62,7 +62,7 @@ test_a_buried_recording_is_pointed_out() {
 	expect_status 0 perf evlist -i p/data
 }
 
-test_the_folder_is_all_that_a_report_and_a_check_need() {
+test_the_folder_is_all_that_a_report_needs() {
 	cp "$SAMPLE/perf.pipe" p
 	vmlinux-snapshot "${DISK[@]}" --live "$SAMPLE/snapshot" --perf p -o code
 	expect_status 0 vmlinux-profile --json p --annotate vfs_read
@@ -70,7 +70,7 @@ test_the_folder_is_all_that_a_report_and_a_check_need() {
 	expect_jq "$(perf script -i p -F event | wc -l)" '[.causes[].samples] | add'
 	expect_jq '[]' .warnings
 	expect_jq true 'any(.listings[0].instructions[]; .cause == "function tracer" and (.on_disk | test("__fentry__")))'
-	expect_status 0 verify-vmlinux --json --live p
+	expect_status 0 check p --json
 	expect_jq "$(check code --json | jq -c .summary.mechanisms)" .summary.mechanisms
 }
 

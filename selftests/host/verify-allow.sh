@@ -102,7 +102,7 @@ test_modules_have_their_taint_signer_and_package() {
 	printf '%s\n' 'Package: some-kernel' 'Status: install ok installed' 'Version: 1' \
 		'Architecture: all' 'Maintainer: -' 'Description: -' >root/var/lib/dpkg/status
 	echo "/usr/lib/modules/$RELEASE/${loop##*/}" >root/var/lib/dpkg/info/some-kernel.list
-	expect_status 0 verify-vmlinux --live "$SAMPLE/snapshot" --root root --vmlinux "$VMLINUZ" \
+	expect_status 2 verify-vmlinux --live "$SAMPLE/snapshot" --root root --vmlinux "$VMLINUZ" \
 		--list modules --json
 	expect_valid
 	expect_jq "|$(modinfo -F signer "$loop")|some-kernel|$id|true" \

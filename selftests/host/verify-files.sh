@@ -14,6 +14,12 @@ MODULES=root/lib/modules/$RELEASE
 CACHE_FOLDER=root/var/cache/vmlinux-verify
 LOOP=$(modinfo -b "$KERNEL_ROOT" -k "$RELEASE" -n loop)
 
+# The files of all the sample's modules but loop.
+OTHERS=$(mktemp -d)
+trap 'rm -rf "$OTHERS"' EXIT
+check "$SAMPLE/copy" --list modules --json | jq -r '.modules[] | select(.name != "loop").file' |
+	xargs -d '\n' cp -t "$OTHERS"
+
 build_id() {
 	readelf -nW "$1" | sed -n 's/.*Build ID: //p'
 }
@@ -31,11 +37,11 @@ make_root() {
 }
 
 verify() {
-	verify-vmlinux --live "$SAMPLE/copy" --root root --verbose "$@"
+	verify-vmlinux --live "$SAMPLE/copy" --root root --module-dir "$OTHERS" --verbose "$@"
 }
 
 expect_image() {
-	expect_status 0 verify
+	expect_status 0 verify vmlinux
 	expect_equal "$1" "$(sed -n 's/^verify-vmlinux: using //p' stderr | head -n 1)" 'the image used'
 }
 
@@ -119,8 +125,8 @@ test_a_module_under_any_name() {
 
 test_a_module_without_a_file_opens_no_other_module() {
 	strace -o calls -e trace=openat,openat2 verify-vmlinux --live "$SAMPLE/copy" \
-		--root "$KERNEL_ROOT" >stdout
-	expect_match '^unchecked: module vmlinux_proc: no vmlinux_proc.ko' stdout
+		--root "$KERNEL_ROOT" >stdout || (($? == 2))
+	expect_match '^unchecked: module vp_sample: no vp_sample.ko' stdout
 	expect_match '/loop\.ko' calls
 	expect_no_match '/xfs\.ko' calls
 }
@@ -152,9 +158,9 @@ test_a_useless_module_file_fails_unless_there_is_a_good_one() {
 test_damage_counts_only_if_the_file_may_be_the_modules() {
 	make_root
 	make_useless cut-xz >"$MODULES/unrelated.ko.xz"
-	expect_status 0 verify
+	expect_status 0 verify vmlinux
 	mv "$MODULES"/{unrelated,loop-current}.ko.xz
-	expect_status 2 verify
+	expect_status 2 verify vmlinux
 	rm "$MODULES/loop-current.ko.xz"
 	head -c -3000 loop >"$MODULES/unrelated.ko"
 	expect_status 2 verify
@@ -205,16 +211,16 @@ test_the_cache_evicts_its_oldest_copies_and_nothing_else() {
 	truncate -s 125M cache/{"$old","$recent",notes.ko}
 	touch -d '3 days ago' cache/notes.ko
 	touch -d '2 days ago' "cache/$old"
-	expect_status 0 verify --cache cache
+	expect_status 0 verify --cache cache vmlinux
 	expect_equal "$(printf '%s\n' "$recent" "$(build_id "$SAMPLE/copy").vmlinuz" notes.ko | sort)" \
-		"$(find cache -type f -printf '%f\n' | sort)"
+		"$(find cache -type f -size +4M -printf '%f\n' | sort)"
 }
 
 test_a_full_disk_leaves_no_half_copy_and_the_check_goes_on() {
 	make_root
-	(trap '' XFSZ && ulimit -f 1000 && expect_status 0 verify --cache cache)
+	(trap '' XFSZ && ulimit -f 1000 && expect_status 0 verify --cache cache vmlinux)
 	expect_match 'cannot keep a copy of .* in cache: File too large' stderr
-	expect_equal '' "$(ls -A cache)"
+	expect_equal '' "$(find cache -type f ! -name '*.ko')"
 }
 
 test_the_cache_shows_no_more_than_the_original_and_trusts_no_stranger() {
@@ -224,7 +230,7 @@ test_the_cache_shows_no_more_than_the_original_and_trusts_no_stranger() {
 	put loop "$MODULES/loop.ko"
 	expect_status 0 verify --cache "$CACHE_FOLDER"
 	expect_equal 600 "$(stat -c %a "$CACHE_FOLDER"/*.vmlinuz)"
-	expect_equal 644 "$(stat -c %a "$CACHE_FOLDER"/*.ko)"
+	expect_equal 644 "$(stat -c %a "$CACHE_FOLDER/$(build_id loop).ko")"
 	rm -r root/boot
 	chmod o+w "$CACHE_FOLDER"
 	expect_status 2 verify

@@ -29,8 +29,11 @@ plant() {
 }
 
 test_no_failed_read_hides_a_planted_change() {
+	# arm64's image is read page by page, thousands of times from one place.
+	local reads=every
+	[[ $DEB_ARCH == amd64 ]] || reads=distinct
 	plant
-	expect_never_a_pass every verify planted "${FILES[@]}"
+	expect_never_a_pass $reads verify planted "${FILES[@]}"
 }
 
 test_no_failed_read_changes_the_verdict() {
@@ -68,11 +71,10 @@ test_the_heading_counts_only_whole_modules() {
 
 test_a_module_without_a_file_must_still_be_there() {
 	local options=(--vmlinux "$VMLINUZ" --module-dir "$KERNEL_ROOT/lib/modules/$RELEASE")
-	expect_status 0 verify-vmlinux "${options[@]}" --live "$SAMPLE/snapshot"
-	expect_match '^unchecked: module vp_sample' stdout
+	expect_status 0 verify-vmlinux "${options[@]}" --live "$SAMPLE/snapshot" loop
 	cp "$SAMPLE/snapshot" lacking
 	edit lacking drop "$(address_of vp_sample_work)"
-	expect_status 2 verify-vmlinux "${options[@]}" --live lacking
+	expect_status 2 verify-vmlinux "${options[@]}" --live lacking loop
 }
 
 test_a_finding_wins() {
@@ -142,7 +144,7 @@ test_an_output_never_replaces_what_is_unique() {
 	cksum perf.data input >before
 	for file in perf.data profile; do
 		expect_status 2 vmlinux-snapshot --live input -o "$file"
-		expect_match 'use --perf' stderr
+		expect_match 'after vmlinux-snapshot --perf' stderr
 	done
 	expect_status 2 vmlinux-snapshot --pid $$ -o perf.data
 	expect_status 2 vmlinux-snapshot --live input -o ./input

@@ -113,11 +113,10 @@ test_missing_and_replaced_modules_are_unchecked() {
 	cp "$TOP/build/$KERNEL/test-modules/vp_poke.ko" modules/loop.ko
 	modinfo -b "$KERNEL_ROOT" -k "$RELEASE" -n virtio_blk | grep '^/' | xargs -r cp -t modules || true
 	options=(--live "$SAMPLE/copy" --vmlinux "$VMLINUZ" --module-dir modules)
-	expect_status 0 verify-vmlinux "${options[@]}"
+	expect_status 2 verify-vmlinux "${options[@]}"
 	expect_match '^unchecked: module loop: .* is another build' stdout
-	expect_match '^unchecked: module dummy: no dummy.ko .*--module-dir replaces the default' stdout
+	expect_match '^unchecked: module dummy: no dummy.ko under' stdout
 	[[ ! $(compgen -G 'modules/virtio_blk*') ]] || expect_no_match 'module virtio_blk' stdout
-	expect_status 2 verify-vmlinux "${options[@]}" --strict
 }
 
 test_wrong_kernel_names_both_build_ids() {

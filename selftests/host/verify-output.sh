@@ -76,7 +76,7 @@ test_only_never_hides_the_unexplained() {
 
 test_what_is_named_must_have_been_compared() {
 	bare() { verify-vmlinux --live "$SAMPLE/copy" --vmlinux "$VMLINUZ" "$@"; }
-	expect_status 0 bare
+	expect_status 2 bare
 	expect_match '^unchecked: module loop: ' stdout
 	expect_status 0 bare vmlinux
 	for name in loop lo_ioctl 'lo_ioc*' loop:lo_ioctl; do
@@ -113,9 +113,8 @@ test_verdict_comes_first() {
 	expect_status 0 report
 	expect_match "^OK: .* explained in Linux ${RELEASE//+/.} and [0-9]+ modules, in the snapshot " <(head -n 1 stdout)
 	expect_equal 1 "$(grep -c unexplained stdout)" 'lines that a script greps for'
-	expect_status 0 verify-vmlinux --live "$SAMPLE/copy" --vmlinux "$VMLINUZ"
+	expect_status 2 verify-vmlinux --live "$SAMPLE/copy" --vmlinux "$VMLINUZ"
 	expect_match "^Left out: variables, $(grep -c '^unchecked: module' stdout) modules" stdout
-	expect_status 2 verify-vmlinux --live "$SAMPLE/copy" --vmlinux "$VMLINUZ" --strict
 	expect_match '^INCOMPLETE: ' <(head -n 1 stdout)
 	cp "$SAMPLE/snapshot" planted
 	edit planted poke $(($(address_of vfs_write) + 33)) f4f4
@@ -222,6 +221,22 @@ test_at_takes_a_whole_oops() {
 	expect_match 'line 1 .* over 16384 bytes' stderr
 }
 
+test_at_takes_a_decoded_oops() {
+	printf '%s\n' '[ 1.2] RIP: 0010:vfs_mkdir (fs/namei.c:43)' $'   5:*\t41 57   \tpush   %r15\t\t<-- trapping instruction' \
+		'[ 1.3]  ? vfs_read (fs/read_write.c:36 (discriminator 2))' '[ 1.4]  lo_ioctl (drivers/block/loop.c:6) loop' >oops
+	expect_status 0 report --json --at - <oops
+	expect_valid stdout
+	expect_jq '[["vfs_mkdir",null],["vfs_read",true],["lo_ioctl",null]]' '[.at[] | [.symbol, .stale]]'
+	expect_match '3 frames .* without an offset' stderr
+	expect_status 0 report --at - <oops
+	expect_match '^0x\w+ \? vfs_read: ' stdout
+}
+
+test_at_does_not_call_a_relocation_modified() {
+	expect_status 0 report --at "$(site_of sys_call_table relocation)"
+	expect_match ': not modified$' stdout
+}
+
 test_names_as_the_source_has_them() {
 	report --diff link_path_walk >listing
 	expect_match '^@@ link_path_walk\.part\.0' listing
@@ -304,6 +319,13 @@ test_source_lines_from_debuginfod() {
 	verify-vmlinux --vmlinux "$VMLINUZ" --module-dir stripped --live "$SAMPLE/snapshot" \
 		--diff vp_sample_work >listing
 	expect_match 'vp_served.c:([0-9]+): served line \1$' listing
+	# It is told nothing of a module whose debug info is our own.
+	mkdir private
+	LC_ALL=C sed 's/vp_sample\.c/vp_secret.c/g' "$module" >private/vp_sample.ko
+	verify-vmlinux --vmlinux "$VMLINUZ" --module-dir private --live "$SAMPLE/snapshot" \
+		--diff vp_sample_work >listing
+	expect_match 'vp_secret.c:[0-9]+$' listing
+	expect_no_match vp_secret server.log
 }
 
 run_tests

@@ -24,6 +24,7 @@ copy_project() {
 	tar -C "$TOP" -c Makefile VERSION README.md docs selftests tools/{gdb,completion,prometheus,systemd} \
 		"build/$KERNEL"/{initramfs.cpio,module/vmlinux_proc.ko} | tar -C "$into" -x
 	(cd "$TOP" && cp --parents -t "$into" tools/*.c "build/$KERNEL"/test-modules/*.ko)
+	ln "$into/build/$KERNEL/module/vmlinux_proc.ko" "$into"
 	cp -t "$into/tools" "$TOP/$GUEST_BUILD"/programs/*
 	cp -r -t "$into/build/tools" "$TOP/$GUEST_BUILD"/{bin,process}
 	chmod -R a+rX "$into"

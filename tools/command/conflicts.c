@@ -20,6 +20,11 @@ static int check_monitoring(const struct options *options)
 	    (asks_for_more || report->json || options->watch))
 		return fail(
 			"--metrics prints nothing else. Leave out --json, --diff, --list, --learn, --at, --compare and --watch, or use --metrics-file.");
+	if ((report->metrics || report->metrics_file) &&
+	    (*report->patterns || report->places.count || report->has_only ||
+	     options->verify.since || options->compare))
+		return fail(
+			"metrics describe the whole of one machine. Leave out names, --at, --only, --since and --compare, or the metrics.");
 	if (options->watch &&
 	    (asks_for_more || options->pid || options->verify.since ||
 	     report->has_only || *report->patterns))
@@ -48,10 +53,10 @@ static int check_combination(const struct options *options)
 	    (report->diff || report->has_only || *report->patterns))
 		return fail(
 			"--at answers for its own addresses. Leave out --diff, --only and names.");
-	if (report->list &&
-	    (report->diff || report->places.count || options->pid))
+	if (report->list && (report->diff || report->places.count ||
+			     options->pid || verify->since))
 		return fail(
-			"--list prints a list of the kernel's. Leave out --diff, --at and --pid.");
+			"--list prints a list of the kernel's, as it is now. Leave out --diff, --at, --pid and --since.");
 	if (options->compare &&
 	    (options->pid || verify->since || report->list ||
 	     report->places.count || report->has_only || *report->patterns))

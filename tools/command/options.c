@@ -40,7 +40,7 @@ static const char help[] =
 	"Say where the files are:\n"
 	"      --root DIR          the checked machine's files (default: /)\n"
 	"      --vmlinux FILE      the kernel on disk, in any form (default: search)\n"
-	"      --module-dir DIR    the .ko files, in place of /lib/modules; may be repeated\n"
+	"      --module-dir DIR    more .ko files, besides /lib/modules; may be repeated\n"
 	"      --cache DIR         keep copies of the files in use, to outlast an upgrade\n"
 	"  -s, --source DIR        the source tree, for the text of source lines\n"
 	"      --verbose           say which files were tried\n"

@@ -3,6 +3,7 @@
 
 #include "image/data_symbols.h"
 #include "image/kernel_places.h"
+#include "image/trust.h"
 
 /* Per-CPU symbols can be small offsets, which never move. */
 static void add_moved(struct symbols *symbols, const char *name, u64 address,
@@ -135,7 +136,8 @@ int add_data_symbols(const struct kernel_file *file, const char *release,
 	done = merge(&found, symbols);
 	list_candidates(file, release, &paths);
 	vec_for_each(path, &paths)
-		if (!done) {
+		/* The first two lie beside the image, which may have been named. */
+		if (!done && (path - paths.items < 2 || !trust_path(*path))) {
 			read_file(file, *path, slide, &found);
 			done = merge(&found, symbols);
 		}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "image/debug_search.h"
 #include "image/kernel_places.h"
+#include "image/trust.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -60,13 +61,19 @@ bool find_debug_file(const struct debug_query *query, debug_file_check *accept,
 		return false;
 	list_candidates(query, &paths);
 	vec_for_each(path, &paths)
-		if (!found && offer(*path, accept, data))
+		if (!found &&
+		    (!strcmp(*path, query->path ?: "") || !trust_path(*path)) &&
+		    offer(*path, accept, data))
 			found = *path;
-	fetched = found ? NULL : fetch_debug_file(query->build_id);
+	fetched = found || !query->downloaded ?
+			  NULL :
+			  fetch_debug_file(query->build_id);
 	if (fetched)
 		vec_push(&paths, fetched);
-	if (fetched && accept(fetched, data))
+	if (fetched && accept(fetched, data)) {
 		found = fetched;
+		*query->downloaded = true;
+	}
 	if (query->verbose)
 		complain("DWARF for %s: %s",
 			 query->path ?: query->build_id->text,

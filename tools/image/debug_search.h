@@ -12,6 +12,8 @@ struct debug_query {
 	bool is_kernel;
 	bool verbose;
 	bool path_is_stripped; /* so it need not be unpacked again */
+	/* If not NULL, a server may be asked, and this says whether the file is its. */
+	bool *downloaded;
 };
 
 /* @path can be opened as it is, but only during the call. */

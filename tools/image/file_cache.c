@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "image/file_cache.h"
+#include "image/kernel_wrapper.h"
 #include "image/root.h"
 
 #define LIMIT ((u64)FILE_CACHE_LIMIT_MIB << 20)
@@ -55,11 +56,6 @@ int file_cache_set(const char *folder)
 			folder);
 	cache_name = folder;
 	return 0;
-}
-
-bool file_cache_is_set(void)
-{
-	return cache_name;
 }
 
 char *file_cache_path(const struct build_id *id, enum cached_kind kind)
@@ -136,7 +132,7 @@ static int make_room(u64 size)
 		       0;
 }
 
-/* A unified image can hold secrets, and is often guarded only by its folder. */
+/* An image is often guarded only by its folder. */
 static bool anyone_can_read(int fd)
 {
 	char *link = xasprintf("/proc/self/fd/%d", fd);
@@ -216,13 +212,18 @@ void file_cache_keep(const struct build_id *id, enum cached_kind kind,
 		return;
 	name = xasprintf("%s%s", id->text, suffixes[kind]);
 	flock(cache_fd, LOCK_EX);
-	if ((blob_load_fd(&contents, fd) || keep(name, fd, &contents)) &&
+	if ((blob_load_fd(&contents, fd) ||
+	     (kind != CACHED_MODULE && kernel_leave_out_initrd(&contents)) ||
+	     keep(name, fd, &contents)) &&
 	    !warned) {
 		complain("cannot keep a copy of %s in %s: %s.", path,
 			 cache_name, last_error());
 		warned = true;
 	}
 	flock(cache_fd, LOCK_UN);
-	vec_push(&in_use, name);
+	if (path_list_has(&in_use, name))
+		free(name);
+	else
+		vec_push(&in_use, name);
 	blob_free(&contents);
 }

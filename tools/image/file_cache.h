@@ -21,7 +21,6 @@ enum cached_kind {
 
 /* For the whole program: looks in @folder, and keeps copies there. */
 int file_cache_set(const char *folder);
-bool file_cache_is_set(void);
 
 /* Where the copy would be, to free(); NULL if there is no cache to trust. */
 char *file_cache_path(const struct build_id *id, enum cached_kind kind);

@@ -5,6 +5,7 @@
 
 #include "image/file_cache.h"
 #include "image/kernel_search.h"
+#include "image/trust.h"
 
 struct file_identity {
 	dev_t device;
@@ -20,7 +21,7 @@ struct search {
 	/* The first message of each kind, or NULL. */
 	char *failure; /* what may be the image is damaged or unreadable */
 	char *mismatch; /* the usual place holds something else */
-	char *refusal; /* there is a place that we may not look at */
+	char *refusal; /* there is a place that we may not look at, or trust */
 };
 
 static const struct stage {
@@ -104,9 +105,15 @@ static bool try_path(struct search *search, const struct stage *stage,
 {
 	int fd = root_open_file(path);
 	bool refused = fd < 0 && errno == EACCES;
-	int result = open_if_same(search->query, search->query->release, path,
-				  fd, search->file);
+	int result;
 
+	if (fd >= 0 && trust_file(path, fd)) {
+		close(fd);
+		note_miss(search, &search->refusal);
+		return false;
+	}
+	result = open_if_same(search->query, search->query->release, path, fd,
+			      search->file);
 	if (!result && search->needs_kaslr_list &&
 	    !search->file->appendix.size) {
 		kernel_file_close(search->file);

@@ -127,3 +127,21 @@ int kernel_unwrap(struct blob *blob, const char *release)
 	}
 	return fail("it is wrapped more than %d times", MAX_WRAPPERS);
 }
+
+int kernel_leave_out_initrd(struct blob *blob)
+{
+	struct blob unpacked = {}, kernel = {};
+	bool packed = is_packed(blob->bytes, blob->size);
+	const struct blob *plain = packed ? &unpacked : blob;
+	int result = packed ? unpack(blob->bytes, blob->size, 0, &unpacked) : 0;
+	const u8 *section = result ? NULL : find_linux_section(plain);
+
+	if (section)
+		result = unwrap_unified(plain, section, &kernel);
+	if (kernel.bytes) {
+		blob_free(blob);
+		*blob = kernel;
+	}
+	blob_free(&unpacked);
+	return result;
+}

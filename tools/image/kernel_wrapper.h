@@ -12,5 +12,7 @@
 
 /* Replaces @blob by what is inside all its wrappers. See kernel_file_parse(). */
 int kernel_unwrap(struct blob *blob, const char *release);
+/* Replaces a unified image by its kernel alone: its initrd and command line can hold secrets. */
+int kernel_leave_out_initrd(struct blob *blob);
 
 #endif

@@ -63,12 +63,33 @@ static struct kmod_ctx *open_index(const char *folder)
 void module_folders_open(struct module_folders *folders,
 			 const char *const *given, const char *release)
 {
+	char *usual = usual_folder(release);
+
 	*folders = (struct module_folders){};
 	for (; given && *given; given++)
 		vec_push(&folders->paths, xstrdup(*given));
-	if (!folders->paths.count)
-		vec_push(&folders->paths, usual_folder(release));
-	folders->kmod = open_index(folders->paths.items[0]);
+	folders->named = folders->paths.count;
+	if (path_list_has(&folders->paths, usual))
+		free(usual);
+	else
+		vec_push(&folders->paths, usual);
+	vec_for_each(path, &folders->paths)
+		if (!folders->kmod)
+			folders->kmod = open_index(folders->indexed = *path);
+}
+
+bool module_folders_named(const struct module_folders *folders,
+			  const char *path)
+{
+	for (size_t i = 0; i < folders->named; i++) {
+		const char *folder = folders->paths.items[i];
+		size_t length = strlen(folder);
+
+		if (starts_with(path, folder) &&
+		    (path[length] == '/' || folder[length - 1] == '/'))
+			return true;
+	}
+	return false;
 }
 
 void module_folders_close(struct module_folders *folders)
@@ -98,7 +119,7 @@ char *module_folders_look_up(const struct module_folders *folders,
 	found = kmod_module_get_path(module);
 	alias = kmod_get_dirname(folders->kmod);
 	if (found && starts_with(found, alias))
-		path = xasprintf("%s%s", folders->paths.items[0],
+		path = xasprintf("%s%s", folders->indexed,
 				 found + strlen(alias));
 	kmod_module_unref(module);
 	return path;
@@ -153,6 +174,18 @@ static void add_file(struct module_folders *folders, const char *path)
 				 .has_ko_suffix = has_ko_suffix });
 }
 
+/* `make` leaves it one folder above the programs. */
+static void list_own_module(path_list *paths)
+{
+	char *program = realpath("/proc/self/exe", NULL);
+
+	for (int up = 0; program && up < 2 && strrchr(program, '/'); up++) {
+		*strrchr(program, '/') = '\0';
+		vec_push(paths, xasprintf("%s/vmlinux_proc.ko", program));
+	}
+	free(program);
+}
+
 static void list_paths(struct module_folders *folders, path_list *paths,
 		       module_order *order)
 {
@@ -167,6 +200,7 @@ static void list_paths(struct module_folders *folders, path_list *paths,
 	}
 	if (root_glob("./*.ko{,.*}", paths) && !folders->error)
 		folders->error = xstrdup(last_error());
+	list_own_module(paths);
 }
 
 void module_folders_list(struct module_folders *folders)

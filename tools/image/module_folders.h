@@ -19,11 +19,14 @@ struct module_candidate {
 	struct build_id id;
 	char *error; /* NULL: it is sound, or no module at all */
 	bool unreadable;
+	bool untrusted;
 };
 
 struct module_folders {
-	path_list paths;
-	struct kmod_ctx *kmod; /* depmod's index of the first */
+	path_list paths; /* those that were named, then the usual one */
+	size_t named;
+	struct kmod_ctx *kmod; /* depmod's index of the first that has one */
+	const char *indexed;
 
 	/* Filled by module_folders_list(). */
 	bool listed;
@@ -32,7 +35,7 @@ struct module_folders {
 	char *error; /* why the list may lack files, or NULL */
 };
 
-/* Takes @given, a list ended by NULL, or if that is empty the usual folders. */
+/* Takes @given, a list ended by NULL, and the usual folder. */
 void module_folders_open(struct module_folders *folders,
 			 const char *const *given, const char *release);
 void module_folders_close(struct module_folders *folders);
@@ -40,7 +43,10 @@ void module_folders_close(struct module_folders *folders);
 /* The path that depmod's index has for @name, to free(), or NULL. */
 char *module_folders_look_up(const struct module_folders *folders,
 			     const char *name);
-/* Lists their files, and the current folder's, unless that has been done. */
+/* Whether @path lies in a folder that the caller named, and so trusts. */
+bool module_folders_named(const struct module_folders *folders,
+			  const char *path);
+/* Lists their files, the current folder's and our own module, unless that has been done. */
 void module_folders_list(struct module_folders *folders);
 
 #endif

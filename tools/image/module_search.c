@@ -10,6 +10,7 @@
 #include "image/module_folders.h"
 #include "image/module_preload.h"
 #include "image/module_search.h"
+#include "image/trust.h"
 #include "image/unpack.h"
 #include "util/bytes.h"
 
@@ -19,7 +20,6 @@
 struct module_finder {
 	struct module_folders folders;
 	struct preloads preloads;
-	bool uses_cache;
 	bool verbose;
 };
 
@@ -39,7 +39,6 @@ struct module_finder *module_finder_new(const char *const *folders,
 	struct module_finder *finder = xcalloc(1, sizeof(*finder));
 
 	module_folders_open(&finder->folders, folders, release);
-	finder->uses_cache = !folders || !*folders || file_cache_is_set();
 	finder->verbose = verbose;
 	return finder;
 }
@@ -90,6 +89,12 @@ static bool read_from(struct search *search, struct module_candidate *candidate,
 
 	if (!candidate->has_ko_suffix && !looks_like_module(fd))
 		return false;
+	if (!module_folders_named(&search->finder->folders, candidate->path) &&
+	    trust_file(candidate->path, fd)) {
+		candidate->untrusted = true;
+		candidate->error = xstrdup(last_error());
+		return false;
+	}
 	*file = (struct module_file){ .path = xstrdup(candidate->path) };
 	if (!preload_take(&search->finder->preloads, file->path, &file->blob) &&
 	    blob_load_fd(&file->blob, fd)) {
@@ -178,7 +183,8 @@ static void note_miss(struct search *search,
 
 	if (candidate->error && may_be_it) {
 		set_error("%s", candidate->error);
-		keep_first(search, &search->failure);
+		keep_first(search, candidate->untrusted ? &search->other_build :
+							  &search->failure);
 	} else if (named && candidate->was_read) {
 		set_error("%s is another build (build ID %s, loaded %s)",
 			  candidate->path,
@@ -234,9 +240,7 @@ static bool try_strays(struct search *search, bool resembling)
 
 static bool try_cache(struct search *search)
 {
-	char *path = search->finder->uses_cache ?
-			     file_cache_path(search->id, CACHED_MODULE) :
-			     NULL;
+	char *path = file_cache_path(search->id, CACHED_MODULE);
 	bool found = try_path(search, path);
 
 	free(path);
@@ -267,10 +271,7 @@ static int explain_miss(const struct search *search)
 		set_error("%s", search->other_build);
 	else
 		set_error("no %s.ko under %s", search->name,
-			  folders->paths.items[0]);
-	set_error(
-		"%s; --module-dir replaces the default folder, and may be repeated",
-		last_error());
+			  *vec_last(&folders->paths));
 	return MODULE_HAS_NO_FILE;
 }
 

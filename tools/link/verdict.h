@@ -12,8 +12,10 @@
 #include "link/object.h"
 
 enum gap_kind {
-	/* There was nothing to compare: no file, or the module has left. */
+	/* There was nothing to compare: the module has left, or the code is generated. */
 	GAP_EXCUSED,
+	/* A file would close it, so no check that asks about it can pass. */
+	GAP_NO_FILE,
 	/* The hypervisor's part of the kernel, or constants that may hold one. */
 	GAP_WITHHELD,
 	/* It should have been compared, so the check cannot pass. */

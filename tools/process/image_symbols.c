@@ -157,7 +157,8 @@ static void collect_from_file(struct collection *found,
 			      const struct mapped_file *file)
 {
 	struct debug_query query = { .build_id = &found->build_id,
-				     .path = file->mapping->path };
+				     .path = file->mapping->path,
+				     .downloaded = &(bool){ false } };
 
 	forget_errors();
 	found->build_id = build_id_of(file->elf);

@@ -192,7 +192,7 @@ int save_flame_graph(const char *path, const struct profile *profile,
 	bool failed;
 
 	umask(mask);
-	failed = output_open(&output, path) ||
+	failed = output_open(&output, path, OUTPUT_SVG) ||
 		 write_flame_graph(output.fd, profile, tree);
 	if (!failed)
 		fchmod(output.fd, 0666 & ~mask);

@@ -169,7 +169,7 @@ static int judge_code(struct profile *profile,
 	struct verify_options files = options->files;
 
 	files.live = profile->path;
-	files.for_listing = true;
+	files.for_listing = files.uses_carried_files = true;
 	if (!memory_file_note(&profile->code.kcore, VP_NOTE_NAME,
 			      VP_NOTE_KERNEL)) {
 		warn_of(profile,

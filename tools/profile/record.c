@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "profile/arch.h"
 #include "profile/perf.h"
 #include "profile/record.h"
+#include "profile/rotation.h"
 #include "snapshot/profile.h"
 #include "util/text.h"
 
@@ -56,11 +56,11 @@ static bool asks_for_stacks(const struct record_request *request)
 }
 
 /* --kcore is the only option that has perf record text pokes. */
-static int run_perf(const struct record_request *request, bool with_pokes,
-		    int *status)
+static int run_perf(const struct record_request *request, const char *path,
+		    bool with_pokes, int *status)
 {
 	VEC(const char *) argv = {};
-	char *output = xasprintf("--output=%s", request->path);
+	char *output = xasprintf("--output=%s", path);
 	int result;
 
 	vec_push(&argv, "perf");
@@ -82,34 +82,40 @@ static int run_perf(const struct record_request *request, bool with_pokes,
 	return result;
 }
 
-static bool is_new_recording(const char *path, const struct stat *old)
+static bool was_stopped_or_succeeded(int status)
 {
-	struct stat now;
-
-	return !stat(path, &now) &&
-	       (now.st_ino != old->st_ino ||
-		now.st_ctim.tv_sec != old->st_ctim.tv_sec ||
-		now.st_ctim.tv_nsec != old->st_ctim.tv_nsec);
+	return !status || status == 128 + SIGINT || status == 128 + SIGTERM;
 }
 
 /* perf ends with its command's status, so only its file tells whether it has recorded. */
+static int record(const struct record_request *request, bool with_pokes)
+{
+	struct rotation rotation;
+	int status = 0;
+	int result =
+		rotation_begin(&rotation, request->path) ?:
+			run_perf(request, rotation.new, with_pokes, &status);
+	bool has_failed = !was_stopped_or_succeeded(status);
+
+	if (!result && (access(rotation.new, F_OK) ||
+			(has_failed && !rotation_has_samples(&rotation))))
+		result = fail(
+			"perf record ended with status %d, and recorded nothing. Its own message above says why.",
+			status);
+	result = result ?: rotation_commit(&rotation);
+	rotation_end(&rotation);
+	if (!result && has_failed)
+		complain("perf record or its command ended with status %d.",
+			 status);
+	return result;
+}
+
 static int record_and_save(const struct record_request *request,
 			   const struct verify_options *files,
 			   const struct capture *before)
 {
-	struct stat old = {};
-	int status;
-
-	stat(request->path, &old);
-	if (run_perf(request, !before, &status))
+	if (record(request, !before))
 		return -1;
-	if (!is_new_recording(request->path, &old))
-		return fail(
-			"perf record ended with status %d, and recorded nothing. Its own message above says why.",
-			status);
-	if (status && status != 128 + SIGINT && status != 128 + SIGTERM)
-		complain("perf record or its command ended with status %d.",
-			 status);
 	if (save_with_profile(&(struct profile_request){ .path = request->path,
 							 .files = files,
 							 .before = before },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "kernel/code_ranges.h"
 #include "report/at.h"
 #include "report/colour.h"
 #include "report/disasm.h"
@@ -45,7 +46,8 @@ static site_index index_sites(const struct verdict *verdict)
 /* Of several sites in one instruction, the answer names the most important. */
 static int importance(const struct site *site)
 {
-	if (!site)
+	/* KASLR moves an address with the code, and leaves the instruction what it was. */
+	if (!site || site->mechanism == MECH_RELOCATION)
 		return 0;
 	return site->mechanism == MECH_UNEXPLAINED    ? 3 :
 	       mechanisms[site->mechanism].on_request ? 1 :
@@ -57,6 +59,8 @@ static struct answer answer_for(const struct verdict *verdict,
 				const struct place *place)
 {
 	u64 address = place->address;
+	const struct code_range *code =
+		place->lost ? NULL : code_at(&verdict->code, address);
 	const struct extent *extent = place->lost ? NULL :
 						    extent_at(verdict, address);
 	const struct area *area =
@@ -82,6 +86,11 @@ static struct answer answer_for(const struct verdict *verdict,
 		    importance(site) > importance(answer.site))
 			answer.site = site;
 	}
+	/* Memory without an owner has one site, at its start. */
+	if (code && code->kind == CODE_UNOWNED)
+		vec_for_each(entry, index)
+			if (entry->address == code->address)
+				answer.site = entry->site;
 	return answer;
 }
 
@@ -91,6 +100,7 @@ static void print_as_text(FILE *out, const struct report *report,
 	const struct site *site = answer->site;
 	u64 address = answer->place->address;
 	char *name = describe_address(report->verdict, address);
+	const char *stale = answer->place->is_stale ? "? " : "";
 	struct source_line source;
 
 	if (answer->place->lost)
@@ -98,13 +108,13 @@ static void print_as_text(FILE *out, const struct report *report,
 			   answer->place->lost, answer->place->why_lost);
 	else if (!site)
 		print_line(out, report, answer->object ? PLAIN : YELLOW,
-			   "0x%" PRIx64 " %s: %s", address, name,
+			   "0x%" PRIx64 " %s%s: %s", address, stale, name,
 			   answer->object ? "not modified" : "not checked");
 	else
 		print_line(out, report,
 			   site->mechanism == MECH_UNEXPLAINED ? RED : CYAN,
-			   "0x%" PRIx64 " %s: modified, %s%s: %s", address,
-			   name, mechanisms[site->mechanism].name,
+			   "0x%" PRIx64 " %s%s: modified, %s%s: %s", address,
+			   stale, name, mechanisms[site->mechanism].name,
 			   site->checked == BY_STATE ? "" :
 			   site->checked == BY_FORM  ? " (by form)" :
 						       " (unconfirmed)",
@@ -122,11 +132,14 @@ static json_object *as_json(const struct report *report,
 	const struct place *place = answer->place;
 	json_object *item = json_place(report, place->address);
 
-	json_object_object_add(
-		item, "modified",
-		answer->object ? json_object_new_boolean(answer->site != NULL) :
-				 NULL);
+	json_object_object_add(item, "modified",
+			       answer->object || answer->site ?
+				       json_object_new_boolean(answer->site !=
+							       NULL) :
+				       NULL);
 	json_set_cause(item, answer->site);
+	if (place->is_stale)
+		json_set_boolean(item, "stale", true);
 	if (place->lost) {
 		json_set_text(item, "address", NULL);
 		json_set_text(item, "frame", place->lost);
@@ -165,7 +178,7 @@ static void judge_unchecked(struct report *report, const struct place *place)
 /* Comes before the printing, since the JSON starts with the outcome. */
 static size_t judge_answers(struct report *report, const answer_list *answers)
 {
-	size_t compared = 0, unconfirmed = 0, unexplained = 0;
+	size_t compared = 0, unexplained = 0;
 
 	vec_for_each(answer, answers) {
 		const struct site *site = answer->site;
@@ -175,7 +188,7 @@ static size_t judge_answers(struct report *report, const answer_list *answers)
 		else
 			judge_unchecked(report, answer->place);
 		if (site && site->checked == UNCONFIRMED)
-			unconfirmed++;
+			mark_unconfirmed(report, site);
 		else if (site && site->mechanism == MECH_UNEXPLAINED)
 			unexplained++;
 	}
@@ -183,8 +196,7 @@ static size_t judge_answers(struct report *report, const answer_list *answers)
 		mark_incomplete(
 			report,
 			"none of the places lies in code or constants that were compared. Check that the text is from this kernel and boot.");
-	if (report->options->strict &&
-	    (unconfirmed || compared < answers->count))
+	if (report->options->strict && compared < answers->count)
 		mark_incomplete(report, STRICT_REASON);
 	return unexplained;
 }

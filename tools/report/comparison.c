@@ -2,6 +2,7 @@
 #include "report/colour.h"
 #include "report/comparison.h"
 #include "report/gaps.h"
+#include "report/gather.h"
 #include "report/json.h"
 #include "util/text.h"
 #include "verdict/differences.h"
@@ -79,12 +80,18 @@ static void print_unknowns(FILE *out, const struct report *report,
 }
 
 static void print_as_text(FILE *out, const struct report *report,
-			  const difference_list *differences)
+			  const difference_list *differences,
+			  const char *changed)
 {
 	const char *this = report->verdict->live_path,
 		   *other = report->options->other->live_path;
 	char *count = count_of(differences->count, "decision");
 
+	if (changed)
+		print_line(
+			out, report, RED,
+			"FAILED: no known patching explains a change in %s. Its own report says where.",
+			changed);
 	if (differences->count)
 		print_line(out, report, BOLD, "%s -> %s: they differ in %s.",
 			   this, other, count);
@@ -93,50 +100,55 @@ static void print_as_text(FILE *out, const struct report *report,
 			   "%s and %s could not be compared in full.", this,
 			   other);
 	else
-		print_line(out, report, GREEN,
+		print_line(out, report, changed ? PLAIN : GREEN,
 			   "%s and %s have made the same decisions.", this,
 			   other);
 	print_differences(out, report, differences);
 	free(count);
 }
 
-static void note_what_is_missing(struct report *report,
-				 const struct decisions *decisions,
-				 const struct verdict *verdict)
+/* Adds the other kernel's verdict to @report. Returns the path of one that has a finding. */
+static const char *judge_both(struct report *report)
 {
-	const struct gap *failure = verdict_failure(verdict);
-	struct unknowns unknowns = unknowns_of(decisions);
+	const struct verdict *other = report->options->other;
+	const char *changed = report->unexplained ? report->verdict->live_path :
+						    NULL;
+	struct report theirs;
 
-	if (failure)
+	report_init(&theirs, other, report->options);
+	if (theirs.incomplete)
 		mark_incomplete(report, "the check of %s is incomplete: %s",
-				verdict->live_path, failure->reason);
-	if (report->options->strict && (unknowns.features || unknowns.modules))
-		mark_incomplete(report, STRICT_REASON);
+				other->live_path, theirs.incomplete);
+	if (theirs.unexplained && !changed)
+		changed = other->live_path;
+	report->unexplained += theirs.unexplained;
+	report_free(&theirs);
+	return changed;
 }
 
-size_t print_comparison(FILE *out, struct report *report)
+void print_comparison(FILE *out, struct report *report)
 {
 	const struct verdict *other = report->options->other;
 	const struct decisions *ours = report_decisions(report);
+	const char *changed = judge_both(report);
 	difference_list differences;
 	struct decisions theirs;
-	size_t count;
 
 	decisions_of(other, &theirs);
 	differences = differences_of(ours, &theirs);
-	note_what_is_missing(report, ours, report->verdict);
-	note_what_is_missing(report, &theirs, other);
+	report->unexplained += differences.count;
+	if (report->options->strict &&
+	    (unknowns_of(ours).features || unknowns_of(&theirs).features))
+		mark_incomplete(report, STRICT_REASON);
 	if (report->options->json) {
 		print_as_json(out, report, &differences);
 	} else {
-		print_as_text(out, report, &differences);
+		print_as_text(out, report, &differences, changed);
 		print_unknowns(out, report, unknowns_of(ours),
 			       report->verdict->live_path);
 		print_unknowns(out, report, unknowns_of(&theirs),
 			       other->live_path);
 	}
-	count = differences.count;
 	vec_free(&differences);
 	decisions_free(&theirs);
-	return count;
 }

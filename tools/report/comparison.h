@@ -5,7 +5,7 @@
 
 #include "report/report.h"
 
-/* Compares with the options' other verdict. Returns the number of differences. */
-size_t print_comparison(FILE *out, struct report *report);
+/* A difference, or a finding in either kernel, counts as unexplained in @report. */
+void print_comparison(FILE *out, struct report *report);
 
 #endif

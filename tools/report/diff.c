@@ -168,8 +168,9 @@ void print_hunk(FILE *out, const struct report *report,
 					     mechanisms[site->mechanism].name,
 		 site->checked == BY_FORM ? " (by form): " : ": ",
 		 site->detail);
-	if (hunk.code && find_source_line(report->sources, finding->object,
-					  site->address, &source))
+	if (hunk.code && report->options->diff &&
+	    find_source_line(report->sources, finding->object, site->address,
+			     &source))
 		print_line(out, report, FAINT, " %s:%d%s%s", source.file,
 			   source.line, *source.text ? ": " : "", source.text);
 	print_attached(out, report, site);

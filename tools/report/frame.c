@@ -57,6 +57,7 @@ static const struct format at_the_start[] = {
 	/* objdump on a file that is not linked, whose numbers are no addresses */
 	{ "%h:\t", NO_FRAME, ALWAYS },
 	{ "%h: %b ", NO_FRAME, ALWAYS },
+	{ "%h:*<-- trapping", NO_FRAME, ALWAYS },
 	/* A PID or a count before the place, or else a short address of user space */
 	{ "%d %w$", FRAME, IF_UNLOGGED },
 	{ "%d %n$", FRAME, IF_KNOWN },
@@ -73,6 +74,7 @@ static const struct format anywhere[] = {
 	{ "[<%a>] %o", FRAME, ALWAYS },
 	{ "[<%c>]", FRAME, ALWAYS },
 	{ "RIP: %d:%h", FRAME, ALWAYS },
+	{ "%n (%f", FRAME, ALWAYS }, /* after decode_stacktrace.sh */
 	{ "%p : %a %o", FRAME, ALWAYS },
 	{ "%p : %a", FRAME, ALWAYS },
 	{ "%r : %x", NO_FRAME, ALWAYS },

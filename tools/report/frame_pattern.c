@@ -234,6 +234,16 @@ static const char *scan_time(const char *at)
 								NULL;
 }
 
+static const char *scan_source_line(const char *at)
+{
+	const char *colon = at + strcspn(at, ": \t()");
+
+	return *colon == ':' && memchr(at, '.', colon - at) &&
+			       isalpha((u8)colon[-1]) && isdigit((u8)colon[1]) ?
+		       skip_word(colon + 1) :
+		       NULL;
+}
+
 static const char *scan_part(const struct scan *scan, char kind, const char *at)
 {
 	switch (kind) {
@@ -242,6 +252,8 @@ static const char *scan_part(const struct scan *scan, char kind, const char *at)
 	case 'y':
 	case 'z':
 		return scan_name(scan, kind, at);
+	case 'f':
+		return scan_source_line(at);
 	case 'p':
 		return scan_pc_name(at);
 	case 't':

@@ -12,7 +12,7 @@
  * These are skipped:
  *   %x  a long hex number   %b  a byte in hex         %d  a short decimal number
  *   %r  a register's name   %p  that of one which points to an instruction
- *   %t  a time, in seconds with a fraction
+ *   %t  a time, in seconds with a fraction            %f  FILE.SUFFIX:LINE
  * A space is any number of blanks, "*" any text, and "$" the end of the line or a
  * comment. Any other character stands for itself.
  */

@@ -20,10 +20,48 @@ void mark_incomplete(struct report *report, const char *format, ...)
 	report->incomplete = xstrdup(reason);
 }
 
-void apply_strictness(struct report *report)
+static void mark_missing_files(struct report *report)
 {
-	if (report->options->strict &&
-	    (report->gaps.count || report->unconfirmed.count))
+	const struct gap *first = NULL;
+	size_t count = 0;
+
+	vec_for_each(gap, &report->gaps)
+		if (gap->kind == GAP_NO_FILE && !count++)
+			first = gap;
+	if (!first)
+		return;
+	if (is_whole_module(first))
+		mark_incomplete(
+			report,
+			"module %s%s was not compared, for want of its file. Give the file's folder with --module-dir.",
+			first->object->name,
+			count > 1 ? ", among others," : "");
+	else
+		mark_incomplete(
+			report,
+			"the snapshot lacks function pointers of %s. Take it again, and give vmlinux-snapshot the files.",
+			first->object->name ?: "the kernel");
+}
+
+void mark_unconfirmed(struct report *report, const struct site *site)
+{
+	const struct verdict *verdict = report->verdict;
+	char *name = describe_address(verdict, site->address);
+
+	mark_incomplete(
+		report, "a change at %s could not be judged. %s", name,
+		verdict->hooks_unknown && !verdict->pid ?
+			"Use sudo to confirm it, or check a snapshot that root has taken." :
+			"--diff shows it.");
+	free(name);
+}
+
+void judge_gaps(struct report *report)
+{
+	mark_missing_files(report);
+	if (report->unconfirmed.count)
+		mark_unconfirmed(report, report->unconfirmed.items[0].site);
+	if (report->options->strict && report->gaps.count)
 		mark_incomplete(report, STRICT_REASON);
 }
 
@@ -86,8 +124,7 @@ void mark_not_compared(struct report *report, const char *name, u64 address)
 	const char *reason =
 		gap ? gap->reason :
 		      "it lies in no live code or constants that have a file";
-	bool needs_file = gap && is_whole_module(gap) && !gap->object->path &&
-			  !strstr(reason, "--module-dir");
+	bool needs_file = gap && is_whole_module(gap) && !gap->object->path;
 
 	mark_incomplete(report, "'%s' was not compared: %.*s. %s", name,
 			without_stop(reason), reason,

@@ -15,8 +15,10 @@ void mark_incomplete(struct report *report, const char *format, ...);
 void mark_not_compared(struct report *report, const char *name, u64 address);
 /* The same, for a gap that failed. */
 void mark_failure(struct report *report, const struct gap *gap);
-/* The same under --strict, if anything at all was left unchecked. */
-void apply_strictness(struct report *report);
+/* The same, for a change that may be right or wrong. */
+void mark_unconfirmed(struct report *report, const struct site *site);
+/* The same, if the report's scope has a gap that some reader could close; under --strict, any. */
+void judge_gaps(struct report *report);
 
 /* The gap that holds @address, or that stands for its whole object; or NULL. */
 const struct gap *gap_at(const struct verdict *verdict, u64 address);

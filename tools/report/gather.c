@@ -73,6 +73,9 @@ int report_init(struct report *report, const struct verdict *verdict,
 	if (options->diff)
 		index_attachments(report);
 	apply_allow_list(report);
+	/* --at has a scope of its own. */
+	if (!options->places.count)
+		judge_gaps(report);
 	return result;
 }
 

@@ -76,9 +76,13 @@ json_object *list_code(struct report *report)
 			"cannot list the executable memory: %s. It is known to root on a kernel with BTF, to root's snapshot, and to a dump.",
 			verdict->why_no_code ?: "no kernel was checked");
 	vec_for_each(range, &verdict->code)
-		if (range->size && is_wanted(report, range))
+		if (range->size && is_wanted(report, range)) {
 			json_object_array_add(records,
 					      code_record(verdict, range));
+			/* Names may have left it out of the count, but it is shown. */
+			report->unexplained += range->kind == CODE_UNOWNED &&
+					       !(range->flags & CODE_IN_FLUX);
+		}
 	return records;
 }
 

@@ -1,59 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "report/metrics.h"
 #include "report/metrics_file.h"
-#include "util/io.h"
+#include "snapshot/output.h"
 
 /* The collector runs as another user. */
 #define READABLE_BY_ALL 0644
 
-/* A link in the collector's folder must not lead root elsewhere, nor a rename end /dev/null. */
-static const char *replace_file(const char *path, const char *text, size_t size)
+/* A link in the collector's folder must not lead root elsewhere. */
+static bool is_irregular(const char *path)
 {
-	const char *trouble = NULL;
 	struct stat status;
-	char *temporary;
-	int fd;
 
-	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
-		return "it is not a regular file";
-	/* The collector reads only what ends in .prom. */
-	temporary = xasprintf("%s.XXXXXX", path);
-	fd = mkostemp(temporary, O_CLOEXEC);
-	if (fd < 0 || !write_fully(fd, text, size) ||
-	    fchmod(fd, READABLE_BY_ALL) || fsync(fd) || rename(temporary, path))
-		trouble = strerror(errno);
-	if (fd >= 0 && trouble)
-		unlink(temporary);
-	if (fd >= 0)
-		close(fd);
-	free(temporary);
-	return trouble;
+	return !lstat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+static int replace_file(const struct report_options *options, const char *text,
+			size_t size)
+{
+	const char *path = options->metrics_file;
+	struct output output;
+	int result;
+
+	if (is_irregular(path))
+		return fail("it is not a regular file");
+	result = output_open(&output, path, OUTPUT_METRICS) ?:
+			 output_spare(&output, options->allowed ?
+						       options->allowed->path :
+						       NULL);
+	if (!result && (!write_fully(output.fd, text, size) ||
+			fchmod(output.fd, READABLE_BY_ALL)))
+		result = fail("%m");
+	result = result ?: output_commit(&output);
+	output_close(&output);
+	return result;
+}
+
+void withdraw_metrics(const char *path)
+{
+	struct stat status;
+
+	if (path && !lstat(path, &status) && S_ISREG(status.st_mode) &&
+	    status.st_size && output_may_replace(path, OUTPUT_METRICS))
+		unlink(path);
 }
 
 bool save_metrics(const struct report_options *options, struct report *report)
 {
-	const char *trouble = strerror(ENOMEM);
 	char *text = NULL;
 	size_t size;
 	FILE *memory;
+	int result;
 
 	if (!options->metrics_file)
 		return true;
 	memory = open_memstream(&text, &size);
-	if (memory) {
+	if (memory)
 		print_metrics(memory, options, report);
-		if (!fclose(memory))
-			trouble =
-				replace_file(options->metrics_file, text, size);
-	}
-	if (trouble)
-		complain(
-			"cannot write the metrics to %s: %s. --metrics-file takes a file in a folder that can be written to.",
-			options->metrics_file, trouble);
+	result = !memory || fclose(memory) ? fail("%m") :
+					     replace_file(options, text, size);
 	free(text);
-	return !trouble;
+	if (!result)
+		return true;
+	withdraw_metrics(options->metrics_file);
+	complain(
+		"cannot write the metrics to %s: %s. --metrics-file takes a file of its own, in a folder that can be written to.",
+		options->metrics_file, last_error());
+	return false;
 }

@@ -10,5 +10,7 @@
  * failure itself and returns false, since the check has its own outcome to report.
  */
 bool save_metrics(const struct report_options *options, struct report *report);
+/* Removes an earlier run's metrics, where no new ones can be written. It needs no memory. */
+void withdraw_metrics(const char *path);
 
 #endif

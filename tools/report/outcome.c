@@ -2,7 +2,6 @@
 #include "report/allowed.h"
 #include "report/at.h"
 #include "report/comparison.h"
-#include "report/gaps.h"
 #include "report/gather.h"
 #include "report/lists.h"
 #include "report/metrics.h"
@@ -44,7 +43,7 @@ static int answer_places(struct report *report)
 /* For output that has no room for them, so that status 1 is no riddle. */
 static void mention_unexplained(const struct report *report)
 {
-	if (!report->totals[MECH_UNEXPLAINED].sites || report->options->json)
+	if (!report->unexplained || report->options->json)
 		return;
 	fflush(stdout);
 	complain("something is unexplained. The plain report says what.");
@@ -77,7 +76,6 @@ static int print_report(struct report *report)
 	FILE *out = pager_open(wants_pager(options));
 	int result = 0;
 
-	apply_strictness(report);
 	if (options->learn)
 		result = print_learnt(out, report);
 	else if (options->list)
@@ -99,10 +97,8 @@ static int print_report(struct report *report)
 
 static int compare_with_other(struct report *report)
 {
-	size_t differences = print_comparison(stdout, report);
-
-	mention_unexplained(report);
-	return differences ? EXIT_UNEXPLAINED : exit_status(report);
+	print_comparison(stdout, report);
+	return exit_status(report);
 }
 
 int report_verdict(const struct verdict *verdict,

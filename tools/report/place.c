@@ -21,6 +21,7 @@ struct reader {
 	struct symbol_finder finder;
 	bool is_argument;
 	size_t line;
+	bool line_is_stale;
 	size_t frames;
 	size_t kernel_frames;
 	size_t lines_without_place;
@@ -91,12 +92,14 @@ static void add_frame(struct reader *reader, const struct frame *frame)
 		vec_push(&reader->places->all,
 			 (struct place){ .lost = text_of(frame),
 					 .why_lost = wording[doubt].why_lost,
+					 .is_stale = reader->line_is_stale,
 					 .required =
 						 reader->is_argument ||
 						 must_be_found(frame, doubt) });
 	vec_for_each(address, &reader->addresses)
 		vec_push(&reader->places->all,
 			 (struct place){ .address = *address,
+					 .is_stale = reader->line_is_stale,
 					 .required = reader->is_argument });
 }
 
@@ -128,6 +131,7 @@ static void read_line(struct reader *reader, char *text)
 	struct frame frame;
 
 	reader->line++;
+	reader->line_is_stale = line.is_stale;
 	first_frame(&reader->finder, &line, &frame);
 	if (frame.kind == NO_FRAME || frame.kind == SLIDE) {
 		check_origin(reader, line.message, &frame);

@@ -12,6 +12,7 @@ struct place {
 	/* For a frame that leads to no address: its text, and why; else NULL. */
 	char *lost;
 	const char *why_lost;
+	bool is_stale; /* the trace has a "?" before it */
 	bool required; /* the check cannot pass unless it was compared */
 };
 

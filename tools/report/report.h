@@ -77,7 +77,7 @@ struct report {
 	struct sources *sources;
 };
 
-/* Of this kernel or process: a difference from another does not count. */
+/* The verdict. The status, the first line, the JSON and the metrics all print this. */
 int report_status(const struct report *report);
 /* Made on first need. */
 const struct decisions *report_decisions(struct report *report);

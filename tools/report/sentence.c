@@ -86,11 +86,6 @@ static void print_finding(FILE *out, const struct report *report,
 			out, report, RED,
 			"NOT ALLOWED: all is explained in %s, but the allow-list lacks %zu of its hooks and modules.",
 			subject, report->refusals.count);
-	else if (report->unchecked_changes.count)
-		print_line(
-			out, report, YELLOW,
-			"OPEN: some changes to %s could not be judged; all others are explained.",
-			subject);
 	else
 		print_line(out, report, GREEN,
 			   "OK: every %s is explained in %s.",

@@ -18,6 +18,7 @@ struct debug_info {
 	Dwfl *session;
 	Dwfl_Module *module;
 	VEC(struct unit_range) ranges;
+	bool downloaded;
 };
 
 struct sources {
@@ -112,12 +113,14 @@ static const struct debug_info *debug_info_of(struct sources *sources,
 				     object->path,
 				     !object->name,
 				     sources->verbose,
-				     object->is_stripped };
+				     object->is_stripped,
+				     NULL };
 
 	vec_for_each(info, &sources->infos)
 		if (info->object == object)
 			return info;
 	vec_push(&sources->infos, (struct debug_info){ .object = object });
+	query.downloaded = &vec_last(&sources->infos)->downloaded;
 	find_debug_file(&query, try_debug_file, vec_last(&sources->infos));
 	return vec_last(&sources->infos);
 }
@@ -161,7 +164,10 @@ bool find_source_line(struct sources *sources, const struct object *object,
 	line->file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	if (!line->file || dwarf_lineno(row, &line->line))
 		return false;
-	read_source_line(sources->tree, &object->build_id,
+	/* A path in a module that the server does not know may be private. */
+	read_source_line(sources->tree,
+			 info->downloaded || !object->name ? &object->build_id :
+							     NULL,
 			 dwarf_formstring(dwarf_attr(&range->unit,
 						     DW_AT_comp_dir, &folder)),
 			 line);

@@ -150,7 +150,7 @@ static bool load_source(struct source_tree *tree, const struct build_id *id,
 	vec_for_each(root, &tree->usual_roots)
 		if (load_suffix(*root, name, false, contents))
 			return true;
-	return load_from_server(id, folder, name, contents);
+	return id && load_from_server(id, folder, name, contents);
 }
 
 static int by_name(const void *left, const void *right)

@@ -10,7 +10,7 @@ struct source_tree;
 /* Either may be NULL. */
 struct source_tree *source_tree_new(const char *directory, const char *release);
 void source_tree_free(struct source_tree *tree);
-/* Fills in @line->text. @build_folder may be NULL. */
+/* Fills in @line->text. @build_folder may be NULL, and so may @id, to ask no server. */
 void read_source_line(struct source_tree *tree, const struct build_id *id,
 		      const char *build_folder, struct source_line *line);
 

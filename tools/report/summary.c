@@ -42,10 +42,8 @@ static void print_alarm_row(FILE *out, const struct report *report)
 {
 	const struct total *total = &report->totals[MECH_UNEXPLAINED];
 	bool is_open = !total->sites && report->incomplete;
-	enum colour colour = total->sites ? RED : GREEN;
+	enum colour colour = total->sites ? RED : is_open ? YELLOW : GREEN;
 
-	if (!total->sites && (is_open || report->unchecked_changes.count))
-		colour = YELLOW;
 	print_line(out, report, colour, "%-14s %7" PRIu64 " %8" PRIu64 "%s",
 		   mechanisms[MECH_UNEXPLAINED].name, total->sites,
 		   total->bytes,
@@ -118,6 +116,9 @@ static void print_unexplained(FILE *out, const struct report *report)
 			out, report, RED,
 			"unexplained: %zu more; --diff --only unexplained lists all",
 			count - MAX_UNEXPLAINED);
+	else if (count && !report->options->diff)
+		print_line(out, report, FAINT,
+			   "--diff --only unexplained shows the instructions.");
 }
 
 /* With --diff they have all been listed already. */
@@ -181,6 +182,8 @@ static void print_named_decisions(FILE *out, const struct report *report)
 void print_summary(FILE *out, const struct report *report)
 {
 	print_sentence(out, report);
+	print_unexplained(out, report);
+	print_refusals(out, report);
 	print_heading(out, report);
 	print_table(out, report);
 	print_named_decisions(out, report);
@@ -188,6 +191,4 @@ void print_summary(FILE *out, const struct report *report)
 	print_gaps(out, report, false);
 	print_unconfirmed(out, report);
 	print_unchecked_changes(out, report);
-	print_refusals(out, report);
-	print_unexplained(out, report);
 }

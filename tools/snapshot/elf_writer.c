@@ -201,7 +201,7 @@ int cannot_save(const char *path)
 int elf_writer_save(struct elf_writer *writer, const char *path)
 {
 	struct output output;
-	bool failed = output_open(&output, path) ||
+	bool failed = output_open(&output, path, OUTPUT_SNAPSHOT) ||
 		      elf_writer_write(writer, output.fd) ||
 		      output_commit(&output);
 

@@ -54,15 +54,17 @@ static u64 size_of(const struct listing *listing,
 	return end - code->address;
 }
 
-/* The kernel does not clear a page of probe slots, so all but the slots may be secret. */
+/*
+ * The kernel does not clear a page of probe slots, so all but the slots may be secret.
+ * Without types the slots are not known, and nothing is kept.
+ */
 static void keep_only_slots(struct subject *subject, struct piece *page)
 {
 	const struct blob *list = state_records(subject->state, LIST_STUBS);
 	const struct code_stub *slots = list ? (void *)list->bytes : NULL;
 	size_t count = list ? list->size / sizeof(*slots) : 0;
 
-	if (list)
-		memset(page->bytes.bytes, 0, page->bytes.size);
+	memset(page->bytes.bytes, 0, page->bytes.size);
 	for (size_t i = count_below(slots, count, sizeof(*slots), page->start);
 	     i < count && fits(slots[i].address - page->start, slots[i].size,
 			       page->bytes.size);

@@ -99,9 +99,27 @@ static void add_state(struct elf_writer *writer, const struct take *take)
 	blob_free(&state);
 }
 
+/*
+ * A snapshot must not get a better verdict than its source. One of a running kernel is
+ * checked for that. A module's file is no part of the source, and may be there later.
+ */
+static const char *gap_of_source(const struct take *take)
+{
+	const struct live *live = &take->run.subject.live;
+
+	if (live->saved_gap || live->running || take->unverified)
+		return live->saved_gap;
+	vec_for_each(gap, &take->run.verdict.gaps)
+		if (gap->kind == GAP_FAILED &&
+		    (!gap->object || gap->object->areas.count))
+			return gap->reason;
+	return NULL;
+}
+
 static void add_notes(struct elf_writer *writer, const struct take *take)
 {
 	const struct live *live = &take->run.subject.live;
+	const char *gap = gap_of_source(take);
 
 	add_note(writer, VP_NOTE_KERNEL, &live->kernel, sizeof(live->kernel));
 	add_note(writer, VP_NOTE_WITHHELD, live->withheld.items,
@@ -109,6 +127,8 @@ static void add_notes(struct elf_writer *writer, const struct take *take)
 	add_modules(writer, &take->capture);
 	if (live->has_variables || live->saved_state.size)
 		add_state(writer, take);
+	if (gap)
+		add_note(writer, VP_NOTE_GAP, gap, strlen(gap));
 }
 
 void take_to_writer(const struct take *take, struct elf_writer *writer)
@@ -194,6 +214,9 @@ static void warn_of_modules_without_state(const struct take *take,
 
 static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
 {
+	if (gap_of_source(take))
+		warn("like its source, the snapshot cannot pass a check: %s",
+		     gap_of_source(take));
 	if (!take->run.subject.live.has_variables)
 		return;
 	if (take->unverified)
@@ -238,7 +261,7 @@ int save_kernel(const char *path, const struct verify_options *files,
 	struct output output;
 	struct take take = {};
 	int result =
-		output_open(&output, path) ||
+		output_open(&output, path, OUTPUT_SNAPSHOT) ||
 				output_spare(&output, files->live) ||
 				output_spare(&output, files->vmlinux) ?
 			cannot_save(path) :

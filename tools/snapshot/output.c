@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -6,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "image/file_kind.h"
 #include "snapshot/output.h"
-#include "source/dump.h"
-#include "source/seekable.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 static const char *volatile remove_on_signal;
@@ -101,21 +102,54 @@ static int open_stream(struct output *output, int stream)
 	return output->fd < 0 ? fail("%m") : 0;
 }
 
-/* A snapshot can be taken again. A recording or a dump cannot. */
-static int spare_what_is_unique(const char *path)
+/* No program and no kernel lacks an entry point. */
+static bool is_snapshot(const char *head)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	u8 head[HEAD_SIZE] = {};
-	ssize_t size = read(fd, head, sizeof(head));
+	Elf64_Ehdr header;
 
-	close(fd);
-	if (!memcmp(head, "PERFILE2", 8) || !memcmp(head, "2ELIFREP", 8))
-		return fail(
-			"it is a perf recording, which would be lost. To save the code with it, use --perf in place of -o");
-	if (size > 0 && is_dump(head, size))
-		return fail(
-			"it is a memory dump or a core, which would be lost. To read a dump, give it to --live");
-	return 0;
+	memcpy(&header, head, sizeof(header));
+	return starts_with(head, ELFMAG) && header.e_type == ET_EXEC &&
+	       !header.e_entry;
+}
+
+static const struct {
+	const char *name;
+	const char *start; /* NULL for a snapshot */
+} kinds[] = {
+	[OUTPUT_SNAPSHOT] = { "a snapshot", NULL },
+	[OUTPUT_SVG] = { "an SVG picture", "<svg " },
+	[OUTPUT_METRICS] = { "our metrics", "# HELP vmlinux_" },
+	[OUTPUT_RECORDING] = { "a perf recording", "PERFILE2" },
+};
+
+bool output_may_replace(const char *path, enum output_kind kind)
+{
+	char head[sizeof(Elf64_Ehdr) + 1] = "";
+	struct stat status;
+	int fd;
+
+	if (stat(path, &status))
+		return errno == ENOENT;
+	if (!S_ISREG(status.st_mode) || !status.st_size)
+		return S_ISREG(status.st_mode);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || (read(fd, head, sizeof(head) - 1) < 0) | close(fd))
+		return false;
+	return kinds[kind].start ? starts_with(head, kinds[kind].start) :
+				   is_snapshot(head);
+}
+
+static int refuse_to_replace(const char *path, enum output_kind kind)
+{
+	const struct file_kind *other;
+
+	if (access(path, R_OK))
+		return fail("it cannot be read, to see what would be lost: %m");
+	other = file_kind_at(path);
+	if (other)
+		return fail("it would be lost, and is %s, %s", other->name,
+			    other->advice);
+	return fail("it would be lost, and is not %s", kinds[kind].name);
 }
 
 int output_spare(const struct output *output, const char *input)
@@ -123,13 +157,13 @@ int output_spare(const struct output *output, const char *input)
 	struct stat ours, theirs;
 
 	if (input && output->target && !stat(output->target, &ours) &&
-	    !stat(input, &theirs) && ours.st_dev == theirs.st_dev &&
-	    ours.st_ino == theirs.st_ino)
+	    !stat(strcmp(input, "-") ? input : "/dev/stdin", &theirs) &&
+	    ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
 		return fail("it is also an input, which would be lost");
 	return 0;
 }
 
-int output_open(struct output *output, const char *path)
+int output_open(struct output *output, const char *path, enum output_kind kind)
 {
 	struct stat status;
 
@@ -148,12 +182,12 @@ int output_open(struct output *output, const char *path)
 		return fail("it is a block device");
 	} else if (S_ISDIR(status.st_mode)) {
 		return fail(
-			"it is a folder. If it is a perf profile, use --perf in place of -o");
+			"it is a folder. A perf profile goes after vmlinux-snapshot --perf");
 	} else if (!S_ISREG(status.st_mode)) {
 		return open_stream(output,
 				   open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY));
-	} else if (spare_what_is_unique(path)) {
-		return -1;
+	} else if (!output_may_replace(path, kind)) {
+		return refuse_to_replace(path, kind);
 	} else {
 		output->target = realpath(path, NULL);
 	}

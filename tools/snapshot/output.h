@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A file of mode 0600 that appears under its name whole, or not at all. */
+/*
+ * A file of mode 0600 that appears under its name whole, or not at all. It replaces
+ * only its own kind, so that no mistyped name loses a dump or a recording.
+ */
 #ifndef SNAPSHOT_OUTPUT_H
 #define SNAPSHOT_OUTPUT_H
 
@@ -14,9 +17,18 @@ struct output {
 	char *temporary; /* its name until then, if it has one */
 };
 
+enum output_kind {
+	OUTPUT_SNAPSHOT,
+	OUTPUT_SVG,
+	OUTPUT_METRICS,
+	OUTPUT_RECORDING
+};
+
+/* Whether nothing is at @path but an empty file, or one of that kind. It needs no memory. */
+bool output_may_replace(const char *path, enum output_kind kind);
 /* "-" is standard output. Errors do not name the file. Close @output whatever the results. */
-int output_open(struct output *output, const char *path);
-/* Fails if it would replace @input, which may be NULL. */
+int output_open(struct output *output, const char *path, enum output_kind kind);
+/* Fails if it would replace @input, which may be NULL, or "-" for standard input. */
 int output_spare(const struct output *output, const char *input);
 int output_commit(struct output *output);
 void output_close(struct output *output);

@@ -281,7 +281,7 @@ static int open_snapshot(struct output *output,
 			       fail("cannot make a file in memory: %m.") :
 			       0;
 	}
-	if (output_open(output, request->snapshot) ||
+	if (output_open(output, request->snapshot, OUTPUT_SNAPSHOT) ||
 	    output_spare(output, request->files->live) ||
 	    output_spare(output, request->files->vmlinux))
 		return cannot_save(request->snapshot);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "image/kernel_wrapper.h"
 #include "snapshot/profile_files.h"
 #include "source/carried.h"
 
@@ -34,7 +35,9 @@ static int copy_file(const struct live *live, const struct object *object,
 	}
 	if (blob_load(&file, object->path))
 		return -1;
-	if (file.size && file.size <= room)
+	if (!object->module && kernel_leave_out_initrd(&file))
+		set_error("it is damaged");
+	else if (file.size && file.size <= room)
 		*note = wrap(object, &file);
 	else if (file.size)
 		set_error("a profile carries at most %d MiB of files",

@@ -123,6 +123,15 @@ static void add_mapping(struct recording *recording,
 		vec_push(&recording->modules, module);
 }
 
+static bool finds_sample(struct cursor cursor, struct record record)
+{
+	while (record.head.type != PERF_RECORD_SAMPLE &&
+	       record.head.type != RECORD_COMPRESSED)
+		if (!next_record(&cursor, &record))
+			return false;
+	return true;
+}
+
 /* perf describes the kernel before the first sample, and never compresses that. */
 static int read_mappings(struct recording *recording, struct cursor cursor)
 {
@@ -146,6 +155,7 @@ static int read_mappings(struct recording *recording, struct cursor cursor)
 		case RECORD_FINISHED_ROUND:
 		case RECORD_COMPRESSED:
 		case RECORD_FINISHED_INIT:
+			recording->has_samples = finds_sample(cursor, record);
 			return 0;
 		}
 	return cursor.at == cursor.end ? 0 : fail("it is damaged");

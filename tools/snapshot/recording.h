@@ -17,6 +17,7 @@ struct recording {
 	u64 text; /* the address of _text; 0 if perf could not see it */
 	struct build_id build_id; /* if perf noted it */
 	VEC(struct recorded_module) modules;
+	bool has_samples; /* or compressed records, which may be some */
 };
 
 /* Errors do not name the file. Free @recording whatever the result. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A profile carries copies of the kernel's files, so that it opens on a machine that
- * lacks them. They are the last resort: that machine's own files come first.
+ * lacks them. They are the last resort: that machine's own files come first. No verdict
+ * rests on them, as a file cannot vouch for itself.
  */
 #ifndef SOURCE_CARRIED_H
 #define SOURCE_CARRIED_H

@@ -136,6 +136,8 @@ static int make_stage(const struct dump_file *file, struct compressed *state,
 		return fail(CUT_BEFORE_PAGES);
 	/* A 32-bit header has its block size here, and the library tries that first. */
 	header->microseconds = 0;
+	/* Later versions only add fields, and the library takes a huge one for big-endian. */
+	header->version = OLDEST_VERSION;
 	state->stage = memfd_create("dump", MFD_CLOEXEC);
 	if (state->stage < 0 ||
 	    ftruncate(state->stage,

@@ -29,6 +29,9 @@ static int open_lime(struct dump_memory *memory)
 
 		if (dump_read_header(memory, at, &header, sizeof(header)))
 			return -1;
+		/* What follows a dump on a larger disk. */
+		if (!memcmp(&header, &(struct lime_header){}, sizeof(header)))
+			return dump_finish_plain(memory);
 		range.start = header.first;
 		range.size = header.last - header.first + 1;
 		if (header.magic != LIME_MAGIC ||

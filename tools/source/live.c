@@ -18,6 +18,7 @@ void live_close(struct live *live)
 	vec_free(&live->modules);
 	blob_free(&live->saved_state);
 	free(live->vmcoreinfo);
+	free(live->saved_gap);
 	free(live->failure);
 	free(live->path);
 	*live = (struct live){};

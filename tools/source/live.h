@@ -65,6 +65,7 @@ struct live {
 	VEC(struct vp_range) withheld;
 	VEC(struct vp_module) modules; /* if it lists them */
 	struct blob saved_state; /* a snapshot's */
+	char *saved_gap; /* why the source of a snapshot could not pass, or NULL */
 	const struct memory_file *file; /* if it is ours, for its other notes */
 
 	/* The first thing that it should have given, and did not: no check can pass. */

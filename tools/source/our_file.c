@@ -9,6 +9,7 @@
 
 /* Far more than any kernel's; it bounds what a damaged note can ask for. */
 #define MAX_RANGE_BYTES (1ULL << 30)
+#define LONGEST_GAP 1024
 #define MAKE_ANOTHER \
 	"Make another with \"cp /proc/vmlinux FILE\" or vmlinux-snapshot"
 
@@ -152,6 +153,9 @@ static int parse_identity(struct live *live, const struct memory_file *file)
 	if (!withheld || !live->build_id.size)
 		return fail("its notes are damaged");
 	copy_note(&live->withheld, withheld);
+	vec_for_each(range, &live->withheld)
+		if (!range_is_sound(*range))
+			return fail("its list of withheld memory is damaged");
 	live->machine = elf_header(file->elf).e_machine;
 	return 0;
 }
@@ -211,7 +215,12 @@ static int list_ranges(struct live *live, Elf *elf)
 static int parse(struct live *live, struct our_file *ours)
 {
 	const struct memory_note *state = our_note(&ours->file, VP_NOTE_STATE);
+	const struct memory_note *gap = our_note(&ours->file, VP_NOTE_GAP);
 
+	if (gap)
+		live->saved_gap =
+			xasprintf("%.*s", (int)min_u64(gap->size, LONGEST_GAP),
+				  (const char *)gap->contents);
 	live->kind = live->running ? "module" : state ? "snapshot" : "copy";
 	live->file = &ours->file;
 	live->vmcoreinfo = memory_file_vmcoreinfo(&ours->file);

@@ -6,8 +6,9 @@
 #include "source/live.h"
 #include "source/memory_file.h"
 
-/* A snapshot's note; docs/format.md describes it. */
+/* A snapshot's notes; docs/format.md describes them. */
 #define VP_NOTE_STATE 0x56500010
+#define VP_NOTE_GAP 0x56500011
 
 /* What open_our_file() leaves in live->own. */
 struct our_file {

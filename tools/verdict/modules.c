@@ -76,21 +76,23 @@ static void give_up_without_file(struct check *check, struct object *module,
 			   "it could not be read");
 	else
 		give_up_on(check->verdict, module,
-			   result == MODULE_HAS_NO_FILE ? GAP_EXCUSED :
+			   result == MODULE_HAS_NO_FILE ? GAP_NO_FILE :
 							  GAP_FAILED,
 			   reason);
 	free(reason);
 }
 
 static void lay_out(struct check *check, struct module_finder *finder,
-		    struct object *module, image_list *images)
+		    bool uses_carried, struct object *module,
+		    image_list *images)
 {
 	struct module_image image = { .object = module };
 	int result = module_find(finder, module->name, &module->build_id,
 				 &image.file);
 
-	if (result &&
-	    !open_carried_module(check->live, &module->build_id, &image.file)) {
+	if (result && !(uses_carried &&
+			open_carried_module(check->live, &module->build_id,
+					    &image.file))) {
 		give_up_without_file(check, module, result);
 	} else if (lay_out_module(check, &image)) {
 		give_up_on_file(check, module, image.file.path);
@@ -100,13 +102,14 @@ static void lay_out(struct check *check, struct module_finder *finder,
 	}
 }
 
-void load_modules(struct check *check, struct module_finder *finder)
+void load_modules(struct check *check, struct module_finder *finder,
+		  bool uses_carried)
 {
 	image_list images = {};
 
 	vec_for_each(object, &check->verdict->objects)
 		if ((*object)->module)
-			lay_out(check, finder, *object, &images);
+			lay_out(check, finder, uses_carried, *object, &images);
 	vec_for_each(image, &images) {
 		if (link_module(check, image))
 			give_up_on_file(check, image->object, image->file.path);
@@ -115,12 +118,36 @@ void load_modules(struct check *check, struct module_finder *finder)
 	vec_free(&images);
 }
 
+/* A module that has left reads as zeros, if at all. */
+static bool holds_its_code(struct live *live, const struct vp_module *module)
+{
+	struct blob text = blob_new(module->groups[VP_TEXT].size);
+	bool holds = text.size &&
+		     live_read(live, module->groups[VP_TEXT].start, text.bytes,
+			       text.size) &&
+		     (text.bytes[0] ||
+		      memcmp(text.bytes, text.bytes + 1, text.size - 1) != 0);
+
+	blob_free(&text);
+	return holds;
+}
+
 void drop_departed_modules(struct verdict *verdict,
 			   const struct module_list *modules)
 {
-	vec_for_each(object, &verdict->objects)
-		if ((*object)->module &&
-		    module_has_left(modules, (*object)->module))
+	struct live *live = modules->facts->live;
+
+	vec_for_each(object, &verdict->objects) {
+		const struct vp_module *module = (*object)->module;
+
+		if (!module || !module_has_left(modules, module))
+			continue;
+		if (!live->running && holds_its_code(live, module))
+			give_up_on(
+				verdict, *object, GAP_FAILED,
+				"the file holds its code, but says that it was unloaded; take it again");
+		else
 			give_up_on(verdict, *object, GAP_EXCUSED,
 				   "it was unloaded while it was being read");
+	}
 }

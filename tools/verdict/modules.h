@@ -9,7 +9,8 @@
 /* Adds an object with no file for each. */
 void add_modules(struct verdict *verdict, const struct module_list *modules);
 /* Finds their files, lays them out and links them. */
-void load_modules(struct check *check, struct module_finder *finder);
+void load_modules(struct check *check, struct module_finder *finder,
+		  bool uses_carried);
 
 /* Forgets what was found of it. The last error says what is wrong with its file. */
 void give_up_on_file(struct check *check, struct object *module,

@@ -107,7 +107,7 @@ static void read_range(const struct reader *reader, struct object *object,
 	else
 		verdict_add_gap(check->verdict, object, range,
 				check->live->has_heap ? GAP_FAILED :
-							GAP_EXCUSED,
+							GAP_NO_FILE,
 				"its function pointers could not be read");
 	free(disk);
 	free(now);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/identity.h"
 #include "verdict/compare.h"
 #include "verdict/modules.h"
 #include "verdict/since.h"
@@ -157,19 +158,37 @@ static int compare_object(struct verdict *verdict, struct object *object,
 	return 0;
 }
 
-static int open_earlier(struct subject *then, const struct live *now,
-			const char *path)
+/* Only root's files hold the boot's ID. Without one, the slide has to do. */
+static bool is_same_boot(struct verdict *verdict, struct subject *then,
+			 struct subject *now)
+{
+	char *ids[] = { read_boot_id(then->state), read_boot_id(now->state) };
+	bool known = ids[0] && ids[1];
+	bool same = then->live.kernel.slide == verdict->slide &&
+		    (!known || !strcmp(ids[0], ids[1]));
+
+	if (same && !known && !verdict->slide)
+		verdict_add_gap(
+			verdict, NULL, (struct vp_range){}, GAP_FAILED,
+			"without KASLR, only root's snapshot can show that it is of the same boot; take one with sudo");
+	free(ids[0]);
+	free(ids[1]);
+	return same;
+}
+
+static int open_earlier(struct verdict *verdict, struct subject *then,
+			struct subject *now, const char *path)
 {
 	bool same_kernel;
 
 	if (subject_open(then, path))
 		return -1;
-	same_kernel = same_build(&then->live.build_id, &now->build_id);
-	if (!same_kernel || then->live.kernel.slide != now->kernel.slide)
+	same_kernel = same_build(&then->live.build_id, &verdict->build_id);
+	subject_describe_itself(then);
+	if (!same_kernel || !is_same_boot(verdict, then, now))
 		return fail(
 			"cannot use %s: it is of another %s. --since needs a snapshot of the same boot.",
 			then->live.path, same_kernel ? "boot" : "kernel");
-	subject_describe_itself(then);
 	return 0;
 }
 
@@ -177,7 +196,7 @@ int compare_since(struct verdict *verdict, struct subject *now,
 		  const char *snapshot)
 {
 	struct subject then;
-	int result = open_earlier(&then, &now->live, snapshot);
+	int result = open_earlier(verdict, &then, now, snapshot);
 
 	vec_for_each(object, &verdict->objects)
 		result = result ?: compare_object(verdict, *object, now, &then);

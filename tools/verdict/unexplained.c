@@ -115,15 +115,17 @@ static void excuse_sites_in_flux(struct check *check, struct object *object,
 			"the kernel was patching itself at that moment, so some sites cannot be judged; take it again");
 }
 
-static void hint_at_probes(struct check *check, struct object *object,
-			   size_t first)
+static void excuse_possible_probes(struct check *check, struct object *object,
+				   size_t first)
 {
 	for (struct site *site = object->sites.items + first;
 	     site < object->sites.items + object->sites.count; site++)
 		if (check->arch->looks_like_probe(check, object,
 						  site->address) &&
-		    !probes_are_known(check))
-			site->detail = "it may be a kprobe: root can tell";
+		    !probes_are_known(check)) {
+			site->checked = UNCONFIRMED;
+			site->detail = "that may be a kprobe: root can tell";
+		}
 }
 
 void report_unexplained(struct check *check, struct object *object,
@@ -133,7 +135,7 @@ void report_unexplained(struct check *check, struct object *object,
 
 	add_unexplained(object);
 	if (object->sites.count > first) {
-		hint_at_probes(check, object, first);
+		excuse_possible_probes(check, object, first);
 		/* A source's failure has a gap of its own, so the check cannot pass. */
 		if (check->live->failure)
 			excuse_doubtful_sites(

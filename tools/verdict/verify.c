@@ -61,7 +61,7 @@ static int run_check(struct check *check, struct verification *run,
 	if (check->arch->start(check) || add_kernel_exports(check))
 		return -1;
 	add_modules(check->verdict, check->modules);
-	load_modules(check, run->finder);
+	load_modules(check, run->finder, options->uses_carried_files);
 	if (replay_all(check, options->for_listing))
 		return -1;
 	caught_patching = settle(check);
@@ -135,7 +135,7 @@ static int find_kernel_file(const struct verify_options *options,
 		module_finder_expect(run->finder, module->name);
 	result = kernel_find(query, options->vmlinux, &run->file);
 	job_cancel(reading);
-	if (result && !options->vmlinux &&
+	if (result && !options->vmlinux && options->uses_carried_files &&
 	    open_carried_kernel(live, &run->file))
 		return 0;
 	return result;
@@ -214,6 +214,9 @@ int verify_kernel(const struct verify_options *options,
 	attach_loose_sites(&run->verdict);
 	take_inventory(&run->verdict, run->subject.state, &run->subject.modules,
 		       options->for_listing);
+	if (live->saved_gap)
+		verdict_add_gap(&run->verdict, NULL, (struct vp_range){},
+				GAP_FAILED, live->saved_gap);
 	add_failure_of_source(&run->verdict, live);
 	vec_for_each(object, &run->verdict.objects)
 		tally_sites(*object);

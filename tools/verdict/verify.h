@@ -14,6 +14,8 @@ struct verify_options {
 	const char *since; /* a snapshot that stands in for the disk */
 	const struct verdict *same_build_as; /* NULL: any kernel will do */
 	bool verbose;
+	/* A profile's copies of the files serve its reports, and no verdict. */
+	bool uses_carried_files;
 	bool for_listing; /* keeps what only a listing needs */
 };
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/eventfd.h>
 
-#include "report/gaps.h"
 #include "report/gather.h"
 #include "report/metrics_file.h"
 #include "util/clock.h"
@@ -14,7 +13,6 @@ static int survey_verdict(struct survey *survey, const struct verdict *verdict,
 	int result = report_init(&report, verdict, options);
 
 	if (!result) {
-		apply_strictness(&report);
 		survey_fill(survey, &report);
 		survey->metrics_failed = !save_metrics(options, &report);
 	}

@@ -57,7 +57,8 @@ def functions_at(addresses: list[int]) -> list[str]:
 
 def find_patches(options: list[str], functions: list[str]) -> list[Patch]:
     result = verify_with_best_image([*options, "--diff", "--", *functions])
-    if result.returncode not in (0, 1):
+    # A site that only root can confirm gets a warning, and the others their marks.
+    if result.returncode not in (0, 1) and "could not be judged" not in result.stderr:
         raise gdb.GdbError(result.stderr.strip())
     for line in result.stdout.splitlines():
         if line.startswith("unchecked"):

@@ -75,7 +75,6 @@ class Session:
         gdb.write(f"{what} {printable(kernel.release)}, slide {kernel.slide:#x}: {reach}.\n")
 
     def verifier_options(self) -> list[str]:
-        """--module-dir replaces the verifier's own places, so it gets all of ours."""
         options = ["--live", self.snapshot] if self.snapshot else []
         if self.snapshot or self.has_own_folders:
             for folder in filter(os.path.isdir, self.symbols.folders):
