@@ -5,6 +5,10 @@
 # shellcheck source=../capture.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../capture.sh"
 
+# A dump needs the kernel's types, which without BTF are in its DWARF.
+[[ ! -e $DEBUG_VMLINUX ]] || grep -q '^CONFIG_DEBUG_INFO_BTF=y' "$KERNEL_ROOT/boot/config-$RELEASE" ||
+	DISK+=(--vmlinux "$DEBUG_VMLINUX")
+
 # start_guest OPTION of vm/boot... [-- COMMAND...]
 start_guest() {
 	SOCKETS=$(mktemp -d)
@@ -75,6 +79,20 @@ expect_same_sites() {
 	jq -Sc '.sites[] | del(.file, .line, .source)' stdout >actual
 	(($(wc -l <expected) > 10000)) || fail "too few sites in $1"
 	diff expected actual >differences || fail "the sites differ: $(head differences)"
+}
+
+# called_pads_checked_by_form REPORT: jq's numbers cannot hold an address.
+called_pads_checked_by_form() {
+	python3 - "$1" <<-'EOF'
+		import json, sys
+		sites = json.load(open(sys.argv[1]))["sites"]
+		called = {(site["module"], int(site["address"], 16) + 5 +
+		           int.from_bytes(bytes.fromhex(site["live"])[1:5], "little", signed=True))
+		          for site in sites if site["detail"] == "call through the callee's pad"}
+		for site in sites:
+		    if site["checked"] == "form" and (site["module"], int(site["address"], 16)) in called:
+		        print(site["address"])
+	EOF
 }
 
 # expect_one_change DUMP ADDRESS: the byte at that address is unexplained, and no other.

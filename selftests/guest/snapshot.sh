@@ -16,8 +16,8 @@ expect_same_verdict() {
 	local options=(--json --diff --only 'static-call,kprobe,bpf,livepatch') same='del(.time)'
 	local status=0
 	verify "${options[@]}" >live.json || status=$?
-	expect_equal "$([[ ${AS:-} ]] && jq 'if .incomplete then 2 else 0 end' live.json || echo 0)" $status status
-	expect_status $status verify "${options[@]}" --live "$1"
+	expect_equal "$([[ ${AS:-} ]] && jq 'if .incomplete then 2 else 0 end' live.json || echo 0)" "$status" status
+	expect_status "$status" verify "${options[@]}" --live "$1"
 	# Without the heap's lists, a snapshot names no machine, and has its own reason for that.
 	[[ ! ${AS:-} ]] && kernel_has DEBUG_INFO_BTF || same+=' | del(.host, .boot_id) | (.summary[] | objects | .unchecked | strings) = "why"'
 	diff <(jq "$same" live.json) <(jq "$same" stdout)

@@ -98,7 +98,8 @@ test_two_bpf_trampolines_share_a_name() {
 	expect_sites_both_ways --only bpf
 	expect_site "$function" bpf 'direct call to bpf_trampoline_'
 	sysctl -q kernel.kptr_restrict=2 net.core.bpf_jit_harden=1
-	AS=without_heap expect_status 0 verify
+	AS=without_heap expect_status 2 verify
+	expect_match "a change at $function\S* could not be judged.*/proc/kcore" stderr
 	expect_clean
 	sysctl -q kernel.kptr_restrict=0 net.core.bpf_jit_harden=0
 	kill "$sleeper" "$holder"

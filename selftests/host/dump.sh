@@ -44,20 +44,6 @@ qemu_formats() {
 	[[ $DEB_ARCH != amd64 ]] || echo elf-paging
 }
 
-# called_pads_checked_by_form REPORT: jq's numbers cannot hold an address.
-called_pads_checked_by_form() {
-	python3 - "$1" <<-'EOF'
-		import json, sys
-		sites = json.load(open(sys.argv[1]))["sites"]
-		called = {(site["module"], int(site["address"], 16) + 5 +
-		           int.from_bytes(bytes.fromhex(site["live"])[1:5], "little", signed=True))
-		          for site in sites if site["detail"] == "call through the callee's pad"}
-		for site in sites:
-		    if site["checked"] == "form" and (site["module"], int(site["address"], 16)) in called:
-		        print(site["address"])
-	EOF
-}
-
 use_dumps checking take_dumps "$@"
 
 test_each_source_gives_the_same_sites() {

@@ -35,7 +35,7 @@ fill() {
 expect_captured() {
 	local use
 	: >made
-	for use in nothing saving checking; do capture $use fill $use; done
+	for use in nothing saving checking; do capture "$use" fill "$use"; done
 	expect_equal "$1" "$(xargs <made)" 'made again'
 }
 

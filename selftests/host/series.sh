@@ -44,14 +44,19 @@ take_dumps() {
 use_dumps nothing take_dumps "$@"
 
 # No state confirms a function pointer, resctrl's cut string, or a run-time constant
-# whose variable is local, or was removed by the compiler.
+# whose variable is local, or was removed by the compiler. Nor does it a call-depth pad,
+# unless a listed call in its own file goes there.
 expect_clean_by_state() {
+	expect_status 0 check "$DUMPS/$1.dump" --json --diff --only call-depth
+	expect_jq '[]' '[.sites[] | select(.checked == "form" and .detail != "counts a call")][:5]'
+	called_pads_checked_by_form stdout >pads
+	expect_no_match . pads
 	expect_status 0 check "$DUMPS/$1.dump" --json --diff --only runtime-const
 	expect_jq '[]' '[.sites[] | select(.checked == "form").detail | select(test("_cache$|USER_PTR_MAX|^__futex_queues$") | not)]'
 	expect_status 0 check "$DUMPS/$1.dump" --json
 	expect_jq '[]' '.unchecked[:5]'
 	expect_jq '[]' '.summary.mechanisms | map_values(.by_form // 0 | select(. > 0)) |
-		keys - ["pointer", "boot-leftover", "runtime-const"]'
+		keys - ["pointer", "boot-leftover", "runtime-const", "call-depth"]'
 	jq -c '.summary.mechanisms | map_values(.sites)' stdout
 }
 

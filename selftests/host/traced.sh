@@ -18,9 +18,9 @@ take_dumps() {
 	local state
 	start_guest --memory 512M -- selftests/dump/traced-in-guest
 	for state in fresh graph probed everything planted; do
-		await_guest $state
+		await_guest "$state"
 		control stop
-		dump elf $state
+		dump elf "$state"
 		release_guest
 	done
 	wait "$GUEST"

@@ -49,14 +49,14 @@ expect_everywhere() {
 test_a_clean_kernel() {
 	for source in copy snapshot; do
 		ln -sf "$SAMPLE/$source" file
-		expect_everywhere 0 $source "${DISK[@]}"
+		expect_everywhere 0 "$source" "${DISK[@]}"
 	done
 }
 
 test_a_changed_instruction() {
 	for source in copy snapshot; do
-		changed $source poke "$(address_of vp_sample_negate 8)" f4f4
-		expect_everywhere 1 $source "${DISK[@]}"
+		changed "$source" poke "$(address_of vp_sample_negate 8)" f4f4
+		expect_everywhere 1 "$source" "${DISK[@]}"
 	done
 	expect_status 1 check file
 	expect_match '^unexplained: .* vp_sample_negate' <(sed '/^mechanism/q' stdout)
@@ -64,8 +64,8 @@ test_a_changed_instruction() {
 
 test_the_same_with_its_file_deleted() {
 	for source in copy snapshot; do
-		changed $source poke "$(address_of vp_sample_negate 8)" f4f4
-		expect_everywhere 2 $source "${STOCK[@]}"
+		changed "$source" poke "$(address_of vp_sample_negate 8)" f4f4
+		expect_everywhere 2 "$source" "${STOCK[@]}"
 	done
 	expect_status 2 verify-vmlinux "${STOCK[@]}" --live file
 	expect_equal 1 "$(cat stdout stderr | grep -c -e --module-dir)" 'lines of advice'

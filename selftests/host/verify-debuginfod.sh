@@ -16,7 +16,7 @@ start_server() {
 	trap 'kill $server' EXIT
 	wait_until test -s requests
 	DEBUGINFOD_URLS=$(head -n 1 requests)
-	export DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
+	export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
 	unset DEBUGINFOD_TIMEOUT
 }
 

@@ -33,7 +33,7 @@ test_no_failed_read_hides_a_planted_change() {
 	local reads=every
 	[[ $DEB_ARCH == amd64 ]] || reads=distinct
 	plant
-	expect_never_a_pass $reads verify planted "${FILES[@]}"
+	expect_never_a_pass "$reads" verify planted "${FILES[@]}"
 }
 
 test_no_failed_read_changes_the_verdict() {

@@ -312,7 +312,7 @@ test_source_lines_from_debuginfod() {
 	python3 -u -m http.server -b 127.0.0.1 -d served 0 >server.log 2>&1 &
 	trap 'kill $!' EXIT
 	wait_until grep -q port server.log
-	export no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache
+	export no_proxy=127.0.0.1 DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache
 	DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)
 	report --at "$site" >answer
 	expect_match "mm/slub.c:$(expected_line "$site")$" answer

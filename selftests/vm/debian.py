@@ -98,7 +98,8 @@ def relations(package: Package, *fields: str) -> list[list[str]]:
 def resolve(packages: dict[str, Package], wanted: list[list[str]]) -> list[str]:
     providers = {name: package["Package"] for package in reversed(packages.values())
                  for name, in relations(package, "Provides")}
-    chosen, present = [], set()
+    chosen: list[str] = []
+    present: set[str] = set()
     for choice in wanted:  # which grows
         if not present.isdisjoint(choice):
             continue

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "report/colour.h"
 #include "report/gaps.h"
@@ -43,16 +44,22 @@ static void mark_missing_files(struct report *report)
 			first->object->name ?: "the kernel");
 }
 
+static const char *how_to_confirm(const struct verdict *verdict)
+{
+	if (!verdict->hooks_unknown || verdict->pid)
+		return "--diff shows it.";
+	if (!strcmp(verdict->source, "module") && !geteuid())
+		return "That needs /proc/kcore and BTF, or kernel.kptr_restrict below 2.";
+	return "Use sudo to confirm it, or check a snapshot that root has taken.";
+}
+
 void mark_unconfirmed(struct report *report, const struct site *site)
 {
 	const struct verdict *verdict = report->verdict;
 	char *name = describe_address(verdict, site->address);
 
-	mark_incomplete(
-		report, "a change at %s could not be judged. %s", name,
-		verdict->hooks_unknown && !verdict->pid ?
-			"Use sudo to confirm it, or check a snapshot that root has taken." :
-			"--diff shows it.");
+	mark_incomplete(report, "a change at %s could not be judged. %s", name,
+			how_to_confirm(verdict));
 	free(name);
 }
 
