@@ -158,9 +158,10 @@ test_pictures_hold_every_sample() {
 	expect_no_match 'href|src=|url\(' flame.svg
 }
 
-test_the_verifier_needs_only_the_folder() {
+test_only_files_on_disk_give_a_verdict() {
 	expect_status 0 check "$PROFILES/changing" --strict
-	expect_match "copy of .*vmlinuz" stdout
+	expect_status 2 verify-vmlinux --live "$PROFILES/changing" --strict
+	expect_match 'found no image' stderr
 }
 
 test_anyone_can_report() {
