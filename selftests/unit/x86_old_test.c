@@ -111,6 +111,21 @@ static void native_instructions_replace_a_paravirt_call(void)
 	EXPECT_REFUSED(SITE, "e8 000000fb 66 90");
 }
 
+static void early_5_10_inlines_swapgs(void)
+{
+	start_inlining("native_swapgs");
+	EXPECT_EXPLAINED(SITE, THRICE("0f 01 f8 0f 1f 40 00"), MECH_PARAVIRT,
+			 BY_STATE);
+}
+
+static void it_inlines_the_return_from_a_system_call_too(void)
+{
+	start_inlining("native_usergs_sysret64");
+	EXPECT_EXPLAINED(SITE, THRICE("0f 01 f8 48 0f 07 90"), MECH_PARAVIRT,
+			 BY_STATE);
+	EXPECT_REFUSED(SITE, NATIVE_CALLS);
+}
+
 static void xen_gets_calls_even_to_native_functions(void)
 {
 	start_inlining("native_wbinvd");
@@ -206,6 +221,8 @@ int main(void)
 		TEST_CASE(without_state_the_code_shows_the_nops),
 		TEST_CASE(a_jump_label_gets_one_k8_nop),
 		TEST_CASE(native_instructions_replace_a_paravirt_call),
+		TEST_CASE(early_5_10_inlines_swapgs),
+		TEST_CASE(it_inlines_the_return_from_a_system_call_too),
 		TEST_CASE(xen_gets_calls_even_to_native_functions),
 		TEST_CASE(a_replaced_unlock_stays_a_call),
 		TEST_CASE(the_return_from_an_interrupt_is_a_jump),

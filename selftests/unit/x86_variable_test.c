@@ -108,6 +108,11 @@ static void a_static_call_follows_its_key(void)
 	in_memory(TRAMPOLINE, "e9 fffff3fb");
 	EXPECT_EXPLAINED(SITE, "2e 2e 2e 31 c0", MECH_STATIC_CALL, BY_STATE);
 	EXPECT_REFUSED(SITE, "e8 000002fb");
+	EXPECT_REFUSED(SITE, "66 66 48 31 c0");
+	add_symbol("xor5rax", RODATA + 0x100);
+	on_disk(RODATA + 0x100, "66 66 48 31 c0");
+	EXPECT_EXPLAINED(SITE, "66 66 48 31 c0", MECH_STATIC_CALL, BY_STATE);
+	EXPECT_REFUSED(SITE, "2e 2e 2e 31 c0");
 }
 
 static void a_warning_becomes_a_trap_in_kernels_that_have_one(void)

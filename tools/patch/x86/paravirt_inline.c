@@ -21,12 +21,15 @@ static const struct inlined {
 	{ "__native_read_cr3", "\x0f\x20\xd8", 3, true },
 	{ "native_write_cr3", "\x0f\x22\xdf", 3, true },
 	{ "native_wbinvd", "\x0f\x09", 2, true },
+	{ "native_swapgs", "\x0f\x01\xf8", 3, true },
+	{ "native_usergs_sysret64", "\x0f\x01\xf8\x48\x0f\x07", 6, true },
 	{ "__raw_callee_save___native_queued_spin_unlock", "\xc6\x07\x00", 3,
 	  true },
 	{ "__raw_callee_save___native_vcpu_is_preempted", "\x31\xc0", 2, true },
 	{ "_paravirt_ident_64", "\x48\x89\xf8", 3, false },
 	{ "native_iret", NULL, BRANCH_SIZE, false },
 	{ "xen_iret", NULL, BRANCH_SIZE, false },
+	{ "xen_sysret64", NULL, BRANCH_SIZE, false },
 };
 
 /* By address, since each file that uses an inline function can have a copy of it. */

@@ -27,6 +27,19 @@ static const struct {
 	  "\x3e\x3e\xc6\x07\x00" },
 };
 
+/* Before Linux 5.18, a call that returns 0 was spelled so. The image holds its spelling. */
+static const char *spelled_here(const struct check *check, const char *code)
+{
+	static const char old[] = "\x66\x66\x48\x31\xc0";
+	const struct symbol *own = only_static(check->kernel, "xor5rax");
+	const u8 *disk =
+		own && code == inlined[0].code ?
+			object_disk(check->kernel, own->address, BRANCH_SIZE) :
+			NULL;
+
+	return disk && !memcmp(disk, old, BRANCH_SIZE) ? old : code;
+}
+
 /* The kernel first moves the call to a pad, so a function that has one is not inlined. */
 static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 {
@@ -34,7 +47,8 @@ static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 	for (size_t i = 0; function && i < ARRAY_SIZE(inlined); i++)
 		if (function == kernel_symbol(check, inlined[i].function) &&
 		    next_static(check->kernel, inlined[i].only_with, NULL)) {
-			memcpy(code, inlined[i].code, BRANCH_SIZE);
+			memcpy(code, spelled_here(check, inlined[i].code),
+			       BRANCH_SIZE);
 			return;
 		}
 	if (function)
