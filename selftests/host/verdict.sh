@@ -133,6 +133,17 @@ test_only_files_that_others_cannot_change_are_found() {
 	done
 }
 
+test_live_patches_are_found_where_their_tools_keep_them() {
+	local store run=(verify-vmlinux "${STOCK[@]}" --root root --live "$SAMPLE/copy")
+	mkdir root
+	expect_status 2 "${run[@]}"
+	for store in {var,usr}/lib/kpatch/"$RELEASE" var/snap/canonical-livepatch/common/payload; do
+		install -Dm 644 -t "root/$store" "$TOP/build/$KERNEL"/{module,test-modules}/*.ko
+		expect_status 0 "${run[@]}"
+		rm -r root/*
+	done
+}
+
 test_our_own_module_is_found_beside_the_program() {
 	install -D -t tree/tools "$TOP/tools/verify-vmlinux"
 	install -m 644 -t tree "$TOP/build/$KERNEL/module/vmlinux_proc.ko"

@@ -30,8 +30,6 @@ static char *usual_folder(const char *release)
 {
 	struct stat status;
 
-	if (strchr(release, '/'))
-		release = "_";
 	for (size_t i = 0; i < ARRAY_SIZE(usual_folders); i++) {
 		char *path = root_path("%s/%s", usual_folders[i], release);
 
@@ -63,9 +61,12 @@ static struct kmod_ctx *open_index(const char *folder)
 void module_folders_open(struct module_folders *folders,
 			 const char *const *given, const char *release)
 {
-	char *usual = usual_folder(release);
+	char *usual;
 
-	*folders = (struct module_folders){};
+	*folders = (struct module_folders){
+		.release = xstrdup(strchr(release, '/') ? "_" : release)
+	};
+	usual = usual_folder(folders->release);
 	for (; given && *given; given++)
 		vec_push(&folders->paths, xstrdup(*given));
 	folders->named = folders->paths.count;
@@ -103,6 +104,7 @@ void module_folders_close(struct module_folders *folders)
 	path_list_free(&folders->paths);
 	name_index_free(&folders->by_name);
 	kmod_unref(folders->kmod);
+	free(folders->release);
 	free(folders->error);
 }
 
@@ -186,6 +188,19 @@ static void list_own_module(path_list *paths)
 	free(program);
 }
 
+/* Most machines have none of these folders, so an error says nothing about a module. */
+static void list_live_patches(const char *release, path_list *paths)
+{
+	char *stores[] = { root_path("/var/lib/kpatch/%s", release),
+			   root_path("/usr/lib/kpatch/%s", release),
+			   root_path("/var/snap/canonical-livepatch/common") };
+
+	for (size_t i = 0; i < ARRAY_SIZE(stores); i++) {
+		root_walk(stores[i], paths);
+		free(stores[i]);
+	}
+}
+
 static void list_paths(struct module_folders *folders, path_list *paths,
 		       module_order *order)
 {
@@ -200,6 +215,7 @@ static void list_paths(struct module_folders *folders, path_list *paths,
 	}
 	if (root_glob("./*.ko{,.*}", paths) && !folders->error)
 		folders->error = xstrdup(last_error());
+	list_live_patches(folders->release, paths);
 	list_own_module(paths);
 }
 

@@ -25,6 +25,7 @@ struct module_candidate {
 struct module_folders {
 	path_list paths; /* those that were named, then the usual one */
 	size_t named;
+	char *release; /* fit to be a folder's name */
 	struct kmod_ctx *kmod; /* depmod's index of the first that has one */
 	const char *indexed;
 
@@ -46,7 +47,7 @@ char *module_folders_look_up(const struct module_folders *folders,
 /* Whether @path lies in a folder that the caller named, and so trusts. */
 bool module_folders_named(const struct module_folders *folders,
 			  const char *path);
-/* Lists their files, the current folder's and our own module, unless that has been done. */
+/* Lists their files, live patches, the current folder's files and our own module, once. */
 void module_folders_list(struct module_folders *folders);
 
 #endif
