@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dlfcn.h>
-#include <setjmp.h>
+#include <pthread.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "image/debuginfod.h"
+#include "util/clock.h"
 #include "util/memory.h"
 
 #define DEFAULT_PATIENCE_SECONDS 5
-#define SECONDS_BETWEEN_UPDATES 0.5
+#define BETWEEN_UPDATES (500 * MILLISECOND)
 /* In a log, each update is a line. */
-#define SECONDS_BETWEEN_LINES 5
+#define UPDATES_FOR_A_LINE 10
 #define MIB (1024.0 * 1024)
 
 typedef int progress_function(void *client, long done, long total);
@@ -26,22 +26,11 @@ static struct {
 } library;
 
 static struct download {
-	const char *what;
-	long received;
-	double last_heard;
-	double next_update;
-	bool shown;
+	const struct build_id *id;
+	const char *source; /* NULL for the debug file */
+	char *path;
+	_Atomic long received, total;
 } download;
-
-static jmp_buf on_silence;
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* In seconds. As for the library, 0 or less means for ever. */
 static long patience(void)
@@ -52,37 +41,26 @@ static long patience(void)
 			       DEFAULT_PATIENCE_SECONDS;
 }
 
-static void show_progress(long total)
+static void show_progress(bool on_terminal)
 {
-	bool on_terminal = isatty(STDERR_FILENO);
+	long total = download.total;
 
 	fprintf(stderr, "%s%s: downloading %s: %.1f", on_terminal ? "\r" : "",
-		program_invocation_short_name, download.what,
+		program_invocation_short_name,
+		download.source ? "a source file" : "debug info",
 		(double)download.received / MIB);
 	if (total > 0)
 		fprintf(stderr, " of %.1f", (double)total / MIB);
 	fputs(on_terminal ? " MiB" : " MiB\n", stderr);
-	download.shown = true;
-	download.next_update = now() + (on_terminal ? SECONDS_BETWEEN_UPDATES :
-						      SECONDS_BETWEEN_LINES);
 }
 
-/* The library calls this at least once a second. */
-static int watch_download(void *client, long done, long total)
+static int note_progress(void *client, long done, long total)
 {
 	/* Until a server has answered, @done only counts these calls. */
-	if (library.get_url(client) && done != download.received) {
+	if (library.get_url(client)) {
+		download.total = total;
 		download.received = done;
-		download.last_heard = now();
-		if (now() >= download.next_update)
-			show_progress(total);
 	}
-	/*
-	 * Asked to cancel, the library would note the file as missing, and hide it
-	 * from the next runs and from gdb. So we leave it, and never call it again.
-	 */
-	if (patience() > 0 && now() - download.last_heard >= (double)patience())
-		longjmp(on_silence, 1);
 	return 0;
 }
 
@@ -105,46 +83,80 @@ static void load_library(void)
 	library.get_url = dlsym(handle, "debuginfod_get_url");
 	library.client = library.get_url ? begin() : NULL;
 	if (library.client)
-		set_progress(library.client, watch_download);
+		set_progress(library.client, note_progress);
 }
 
-static void clear_progress(void)
+static void *ask_servers(void *argument)
 {
-	if (download.shown && isatty(STDERR_FILENO))
+	struct download *wanted = argument;
+	const struct build_id *id = wanted->id;
+	int fd = wanted->source ?
+			 library.find_source(library.client, id->bytes,
+					     id->size, wanted->source,
+					     &wanted->path) :
+			 library.find_debuginfo(library.client, id->bytes,
+						id->size, &wanted->path);
+
+	return fd >= 0 && !close(fd) ? wanted->path : NULL;
+}
+
+static bool has_ended(pthread_t thread, void **path)
+{
+	u64 until = clock_now() + BETWEEN_UPDATES;
+
+	return !pthread_clockjoin_np(
+		thread, path, CLOCK_MONOTONIC,
+		&(struct timespec){ (time_t)(until / SECOND),
+				    (long)(until % SECOND) });
+}
+
+/* False after too long a silence. elfutils 0.192 makes no call to us while one lasts. */
+static bool wait_for(pthread_t thread, void **path)
+{
+	bool on_terminal = isatty(STDERR_FILENO), ended;
+	long heard = 0, updates = 0;
+	u64 last_heard = clock_now();
+
+	while (!(ended = has_ended(thread, path))) {
+		if (download.received != heard) {
+			heard = download.received;
+			last_heard = clock_now();
+			if (updates++ % UPDATES_FOR_A_LINE == 0 || on_terminal)
+				show_progress(on_terminal);
+		} else if (patience() > 0 &&
+			   (clock_now() - last_heard) / SECOND >=
+				   (u64)patience()) {
+			break;
+		}
+	}
+	if (updates && on_terminal)
 		fputs("\r\033[K", stderr);
-}
-
-static char *ask_servers(const struct build_id *id, const char *source)
-{
-	char *path = NULL;
-	int fd;
-
-	download = (struct download){
-		.what = source ? "a source file" : "debug info",
-		.last_heard = now(),
-		.next_update = now() + SECONDS_BETWEEN_UPDATES
-	};
-	fd = source ? library.find_source(library.client, id->bytes, id->size,
-					  source, &path) :
-		      library.find_debuginfo(library.client, id->bytes,
-					     id->size, &path);
-	clear_progress();
-	return fd >= 0 && !close(fd) ? path : NULL;
+	return ended;
 }
 
 static char *fetch(const struct build_id *id, const char *source)
 {
 	static bool loaded;
+	pthread_t thread;
+	void *path;
 
 	if (!loaded)
 		load_library();
 	loaded = true;
 	if (!library.client)
 		return NULL;
-	if (!setjmp(on_silence))
-		return ask_servers(id, source);
+	download = (struct download){ .id = id, .source = source };
+	if (pthread_create(&thread, NULL, ask_servers, &download))
+		return NULL;
+	if (wait_for(thread, &path))
+		return path;
+	/*
+	 * Asked to give up, the library would note the file as missing, and hide it
+	 * from the next runs and from gdb. So we end its thread, and never call it again.
+	 */
+	pthread_cancel(thread);
+	pthread_join(thread, NULL);
 	library.client = NULL;
-	clear_progress();
 	complain(
 		"the debuginfod server sent nothing for %ld s; going on without its source lines. DEBUGINFOD_TIMEOUT=SECONDS waits longer, and an empty DEBUGINFOD_URLS does not ask.",
 		patience());
