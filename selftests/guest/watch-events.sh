@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # --watch on x86-64, where perf tells of each patch. The cases share one watch.
+# run: all 5.10
 # run: all 6.1
 # run: all 7.x
 # shellcheck source=../ktap.sh
@@ -18,6 +19,12 @@ as_process() {
 	"$@" &
 	PID=$!
 	wait "$PID"
+}
+
+# More pokes on one CPU than its buffer holds.
+flood() {
+	# shellcheck disable=SC2016
+	taskset 1 bash -c 'for _ in {1..200}; do echo 1 >$0 && echo 0 >$0; done' "$SCHEDSTATS"
 }
 
 count_descriptors() {
@@ -140,8 +147,8 @@ test_names_stay_text() {
 test_lost_events_are_owned_up_to_and_made_good() {
 	mark
 	kill -STOP "$(watch_pid)"
-	# shellcheck disable=SC2016
-	taskset 1 bash -c 'for _ in {1..200}; do echo 1 >$0 && echo 0 >$0; done; echo 0 >$1' "$SCHEDSTATS" "$FLIP"
+	flood
+	echo 0 | taskset 1 tee "$FLIP" >/dev/null
 	kill -CONT "$(watch_pid)"
 	check_now
 	expect_jq true -s 'any(.event == "lost" and .count > 0)'
@@ -191,6 +198,22 @@ test_it_ends_with_its_worst_status_and_follows_the_schema() {
 		    check.validate(line)
 	EOF
 	expect_no_match . "$WATCH/errors"
+}
+
+# strace refuses every other event, as a kernel before 6.0 does each that counts its losses.
+test_losses_are_told_where_the_kernel_does_not_count_them() {
+	rm $WATCH/status $WATCH/log
+	touch $WATCH/log
+	strace -o /dev/null -e perf_event_open -e inject=perf_event_open:error=EINVAL:when=1+2 \
+		verify-vmlinux --watch --json --interval 3600 >$WATCH/log 2>$WATCH/errors </dev/null &
+	echo 0 >$WATCH/mark
+	await '.event == "verdict"'
+	kill -STOP "$(watch_pid)"
+	flood
+	kill -CONT "$(watch_pid)"
+	await '.event == "lost"'
+	expect_jq true -s 'any(.event == "lost" and .count == null and (.text | test("did not fit")))'
+	kill "$(watch_pid)"
 }
 
 run_tests

@@ -31,7 +31,7 @@ static struct perf_event_attr attributes_of(const struct ring *ring)
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-			       PERF_FORMAT_LOST,
+			       (ring->counts_losses ? PERF_FORMAT_LOST : 0),
 		.sample_id_all = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
@@ -55,13 +55,23 @@ static void close_ring(struct ring *ring)
 			       .fd = -1 };
 }
 
+static int open_event(struct ring *ring, bool counts_losses)
+{
+	struct perf_event_attr attr;
+
+	ring->counts_losses = counts_losses;
+	attr = attributes_of(ring);
+	return open_perf_event(&attr, ring->cpu, -1);
+}
+
 /* A CPU that is offline is no failure. */
 static int open_ring(const struct rings *rings, struct ring *ring)
 {
-	struct perf_event_attr attr = attributes_of(ring);
 	void *page;
 
-	ring->fd = open_perf_event(&attr, ring->cpu, -1);
+	ring->fd = open_event(ring, true);
+	if (ring->fd < 0 && errno == EINVAL)
+		ring->fd = open_event(ring, false);
 	if (ring->fd < 0 && errno == ENODEV)
 		return 0;
 	if (ring->fd < 0)
@@ -111,16 +121,17 @@ void rings_close(struct rings *rings)
 
 static struct ring_counts counts_of(const struct ring *ring)
 {
-	struct ring_counts counts;
+	struct ring_counts counts = {};
 
-	return read(ring->fd, &counts, sizeof(counts)) == sizeof(counts) ?
+	return read(ring->fd, &counts, sizeof(counts)) > 0 ?
 		       counts :
 		       (struct ring_counts){ .lost = ring->lost };
 }
 
 /* Returns whether there was anything. */
-static bool collect(struct rings *rings, struct perf_event_mmap_page *page)
+static bool collect(struct rings *rings, const struct ring *ring)
 {
+	struct perf_event_mmap_page *page = ring->page;
 	u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	u64 tail = page->data_tail;
 	struct perf_event_header header;
@@ -136,6 +147,11 @@ static bool collect(struct rings *rings, struct perf_event_mmap_page *page)
 		vec_push(&rings->pending, event);
 	}
 	__atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
+	/* With less room than the largest record takes, one may have been dropped. */
+	if (ring->is_for_code && !ring->counts_losses &&
+	    __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE) - tail >
+		    CODE_RING_SIZE - sizeof(record))
+		rings->overflowed = true;
 	return head != tail;
 }
 
@@ -161,9 +177,9 @@ u64 rings_drain(struct rings *rings, event_handler *handle, void *context)
 	u64 began = clock_now(), first_new = rings->sequence, lost = 0;
 	size_t kept = 0;
 
+	rings->overflowed = false;
 	vec_for_each(ring, &rings->all)
-		if (ring->page && collect(rings, ring->page) &&
-		    ring->is_for_code)
+		if (ring->page && collect(rings, ring) && ring->is_for_code)
 			lost += newly_lost(ring);
 	vec_sort(&rings->pending, by_time);
 	vec_for_each(event, &rings->pending) {

@@ -15,6 +15,7 @@ struct ring {
 	bool is_for_code;
 	int fd; /* -1 while the CPU is offline */
 	struct perf_event_mmap_page *page;
+	bool counts_losses; /* the kernel does since Linux 6.0 */
 	u64 lost;
 };
 
@@ -23,6 +24,7 @@ struct rings {
 	VEC(struct ring) all;
 	VEC(struct code_event) pending; /* too new to be sure of their order */
 	u64 sequence;
+	bool overflowed; /* in the last drain, with no count of what was lost */
 };
 
 typedef void event_handler(void *context, const struct code_event *event);

@@ -88,6 +88,9 @@ static void read_events(struct watch *watch)
 		say_lost(watch, lost, count);
 		free(count);
 	}
+	if (watch->rings.overflowed)
+		say_lost(watch, 0,
+			 "any events that did not fit a CPU's buffer");
 	if (began >= burst_deadline(&watch->narrator))
 		end_burst(&watch->narrator);
 	if (watch->narrator.wants_check)

@@ -34,6 +34,15 @@ static bool is_in_ftrace(const struct verdict *outline, u64 address)
 	       address == symbol_address(symbols, "ftrace_regs_call");
 }
 
+/* Before Linux 5.13, some CPUs got the K8's NOP. */
+static bool is_ftrace_nop(const u8 *code)
+{
+	u8 k8[BRANCH_SIZE];
+
+	make_atomic_nop(k8, sizeof(k8), K8_NOPS);
+	return is_nop_fill(code, sizeof(k8)) || !memcmp(code, k8, sizeof(k8));
+}
+
 static enum deed deed_of(const struct verdict *outline,
 			 const struct code_event *event)
 {
@@ -46,9 +55,9 @@ static enum deed deed_of(const struct verdict *outline,
 	if (is_branch(poke->old) && is_branch(poke->new))
 		return is_in_ftrace(outline, event->address) ? DEED_NONE :
 							       DEED_REDIRECT;
-	if (is_branch(poke->new) && is_nop_fill(poke->old, BRANCH_SIZE))
+	if (is_branch(poke->new) && is_ftrace_nop(poke->old))
 		return DEED_HOOK;
-	if (is_branch(poke->old) && is_nop_fill(poke->new, BRANCH_SIZE))
+	if (is_branch(poke->old) && is_ftrace_nop(poke->new))
 		return DEED_UNHOOK;
 	return DEED_PATCH;
 }
