@@ -41,6 +41,12 @@ expect_jq() {
 	expect_equal "$1" "$actual" "${*: -1}"
 }
 
+# expect_schema PROGRAM [FILE]: the file, or ./stdout, is JSON as that program's schema has it.
+expect_schema() {
+	/usr/bin/python3 -c 'import json, sys, jsonschema
+jsonschema.validate(*(json.load(open(path)) for path in sys.argv[1:]))' "${2:-stdout}" "$TOP/docs/$1.schema.json"
+}
+
 # expect_status STATUS COMMAND...: leaves its output in ./stdout and ./stderr.
 expect_status() {
 	local expected=$1 status=0

@@ -28,7 +28,7 @@ test_untouched_programs_are_clean() {
 	# That kernel patches its vDSO only for FEAT_ECV, which this QEMU lacks.
 	[[ $KERNEL == 6.1-arm64 ]] || expect_match '^vdso \S+ alternative form ' sites
 	expect_no_match '^(bash|lib)' sites
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
+	expect_schema verify-vmlinux
 	start "$BUILT/static"
 	expect_process 0 --strict
 	start gdb -nx -batch -ex 'shell echo ready; sleep 1000'

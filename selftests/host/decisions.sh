@@ -11,13 +11,9 @@
 
 use_sample usual
 
-expect_schema() {
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
-}
-
 test_every_feature_has_a_name() {
 	expect_status 0 check "$SAMPLE/snapshot" --list features --json
-	expect_schema
+	expect_schema verify-vmlinux
 	expect_jq '[]' '[.features[].name | select(test("^feature "))]'
 	expect_jq '[true,false,false]' '[.features[] | select(.name | IN("popcnt", "pti", "xenpv")).on]'
 }
@@ -47,7 +43,7 @@ test_the_sites_of_a_copy_tell_the_features() {
 
 test_keys_have_state_default_and_sites() {
 	expect_status 0 check "$SAMPLE/snapshot" --list keys --json
-	expect_schema
+	expect_schema verify-vmlinux
 	expect_jq '[[true,false]]' '[.keys[] | select(.name == "tracepoint kmem_cache_free") | [.on, .default]]'
 	expect_jq '[[false,false]]' '[.keys[] | select(.name == "sched_feat_keys[LB_MIN]") | [.on, .default]]'
 	expect_jq '[[true,true]]' '[.keys[] | select(.name == "sched_feat_keys[TTWU_QUEUE]") | [.on, .default]]'
@@ -57,7 +53,7 @@ test_keys_have_state_default_and_sites() {
 
 test_calls_have_their_targets() {
 	expect_status 0 check "$SAMPLE/snapshot" --list calls --json vp_sample
-	expect_schema
+	expect_schema verify-vmlinux
 	expect_jq '["vp_sample_negate [vp_sample]"]' '[.calls[] | select(.name | startswith("vp_sample_call")).target]'
 }
 
@@ -80,7 +76,7 @@ test_a_kernel_does_not_differ_from_itself() {
 
 test_compare_names_what_was_switched_on() {
 	expect_status 1 check "$SAMPLE/copy" --compare "$SAMPLE/snapshot" --json
-	expect_schema
+	expect_schema verify-vmlinux
 	expect_jq '[]' '[.differences[] | select(.kind == "feature")]'
 	expect_status 1 check "$SAMPLE/copy" --compare "$SAMPLE/snapshot" --diff
 	expect_match '^key tracepoint kmalloc: off -> on, [0-9]+ sites$' stdout

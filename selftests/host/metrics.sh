@@ -19,7 +19,7 @@ metric() {
 # expect_verdict STATUS VERDICT FILE [OPTION...]: leaves the JSON in ./stdout, and ./metrics.
 expect_verdict() {
 	expect_status "$1" check "${@:3}" --json --metrics-file metrics
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
+	expect_schema verify-vmlinux
 	expect_jq "$2" .verdict
 	expect_equal "vmlinux_verdict{verdict=\"$2\"} 1" "$(grep '^vmlinux_verdict.* 1$' metrics)"
 }

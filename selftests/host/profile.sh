@@ -18,7 +18,7 @@ ln -sfn "$FAST" "$PROFILES/fast"
 report() {
 	expect_status 0 vmlinux-profile --json "$PROFILES/$1" "${@:2}"
 	expect_no_match . stderr
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/vmlinux-profile.schema.json"
+	expect_schema vmlinux-profile
 }
 
 # expect_share GROUP CONDITION

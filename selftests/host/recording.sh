@@ -66,7 +66,7 @@ test_the_folder_is_all_that_a_report_needs() {
 	cp "$SAMPLE/perf.pipe" p
 	vmlinux-snapshot "${DISK[@]}" --live "$SAMPLE/snapshot" --perf p -o code
 	expect_status 0 vmlinux-profile --json p --annotate vfs_read
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/vmlinux-profile.schema.json"
+	expect_schema vmlinux-profile
 	expect_jq "$(perf script -i p -F event | wc -l)" '[.causes[].samples] | add'
 	expect_jq '[]' .warnings
 	expect_jq true 'any(.listings[0].instructions[]; .cause == "function tracer" and (.on_disk | test("__fentry__")))'

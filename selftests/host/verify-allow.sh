@@ -12,10 +12,6 @@ report() {
 	check "$SAMPLE/snapshot" "$@"
 }
 
-expect_valid() {
-	/usr/bin/python3 -m jsonschema -i stdout "$TOP/docs/verify-vmlinux.schema.json"
-}
-
 test_hooks_are_listed_and_named_in_a_diff() {
 	expect_status 0 report --list hooks vfs_link kmalloc vp_livepatch security_inode_mknod
 	expect_match '^vfs_link +kprobe +kprobe_dispatcher +tracefs events/kprobes/p_vfs_link_0$' stdout
@@ -26,7 +22,7 @@ test_hooks_are_listed_and_named_in_a_diff() {
 	expect_status 0 report --diff version_proc_show
 	expect_match '^ hook: livepatch, patched_version \[vp_livepatch\], module vp_livepatch$' stdout
 	expect_status 0 report --diff --json --only jump-label kmem_cache_free
-	expect_valid
+	expect_schema verify-vmlinux
 	expect_jq '["tracefs events/kmem/kmem_cache_free"]' '[.sites[].hooks[]?.owner] | unique'
 }
 
@@ -47,7 +43,7 @@ test_a_learnt_list_passes_and_each_missing_rule_is_named() {
 test_json() {
 	echo 'hook * * * tracefs:*' >list
 	expect_status 3 report --allow list --list hooks --json
-	expect_valid
+	expect_schema verify-vmlinux
 	expect_jq 'fentry livepatch' '[.not_allowed[].hook | select(. and .owner != "kernel").kind] | sort | join(" ")'
 	expect_jq 'vmlinux_proc vp_livepatch vp_sample' '[.not_allowed[].module | values] | sort | join(" ")'
 }
@@ -104,7 +100,7 @@ test_modules_have_their_taint_signer_and_package() {
 	echo "/usr/lib/modules/$RELEASE/${loop##*/}" >root/var/lib/dpkg/info/some-kernel.list
 	expect_status 2 verify-vmlinux --live "$SAMPLE/snapshot" --root root --vmlinux "$VMLINUZ" \
 		--list modules --json
-	expect_valid
+	expect_schema verify-vmlinux
 	expect_jq "|$(modinfo -F signer "$loop")|some-kernel|$id|true" \
 		'.modules[] | select(.name == "loop") | "\(.taint)|\(.signer)|\(.package)|\(.build_id)|\(.checked)"'
 	expect_jq '["OEK",null,null,false]' \

@@ -26,10 +26,6 @@ site_of() {
 	report --json --diff --only "$2" "$1" | jq -r '.sites[0].address'
 }
 
-expect_valid() {
-	/usr/bin/python3 -m jsonschema -i "$1" "$TOP/docs/verify-vmlinux.schema.json"
-}
-
 test_summary_fits_one_screen() {
 	report >summary
 	(($(wc -l <summary) <= 23))
@@ -92,7 +88,7 @@ test_unread_bytes_forbid_a_pass_whatever_is_named() {
 	expect_status 2 check cut --at vfs_read
 	expect_match '^unchecked: .*could not be read' stdout
 	expect_status 2 check cut --json vfs_read
-	expect_valid stdout
+	expect_schema verify-vmlinux stdout
 	jq -e '.incomplete and any(.unchecked[]; .failed)' stdout >/dev/null
 	expect_status 2 check cut vfs_read
 	expect_match '^unchecked: .*could not be read' stdout
@@ -200,7 +196,7 @@ test_at_reads_places_as_tools_print_them() {
 		"$site" "${site#0x}" "${site^^}" "$offset" "$offset" >places
 	report --json --at - <places >answers
 	expect_equal "5 $site jump-label" "$(jq -r '.at[] | "\(.address) \(.mechanism)"' answers | uniq -c | xargs)"
-	expect_valid answers
+	expect_schema verify-vmlinux answers
 	printf '%s\nnonsense\n' "$site" >places
 	expect_status 2 report --at - <places
 	expect_match "line 2 .*'nonsense'" stderr
@@ -211,7 +207,7 @@ test_at_takes_a_whole_oops() {
 	printf 'Dec 26 08:00:01 web1 kernel: %s\n' 'Call Trace:' "RIP: 0010:vfs_read+0x1a/$(printf %#x $((size)))" \
 		"RAX: $(address_of vfs_write | cut -c 3-)" ' ? bpf_prog_0123_x+0x4/0x20' >oops
 	expect_status 0 report --json --at - <oops
-	expect_valid stdout
+	expect_schema verify-vmlinux stdout
 	expect_equal 'vfs_read 26 null null' "$(jq -r '.at[] | .symbol, .offset' stdout | xargs)"
 	expect_equal 'verify-vmlinux: 2 lines held no place.' "$(<stderr)"
 	expect_status 2 report --at - <<<'Call Trace:'
@@ -225,7 +221,7 @@ test_at_takes_a_decoded_oops() {
 	printf '%s\n' '[ 1.2] RIP: 0010:vfs_mkdir (fs/namei.c:43)' $'   5:*\t41 57   \tpush   %r15\t\t<-- trapping instruction' \
 		'[ 1.3]  ? vfs_read (fs/read_write.c:36 (discriminator 2))' '[ 1.4]  lo_ioctl (drivers/block/loop.c:6) loop' >oops
 	expect_status 0 report --json --at - <oops
-	expect_valid stdout
+	expect_schema verify-vmlinux stdout
 	expect_jq '[["vfs_mkdir",null],["vfs_read",true],["lo_ioctl",null]]' '[.at[] | [.symbol, .stale]]'
 	expect_match '3 frames .* without an offset' stderr
 	expect_status 0 report --at - <oops
@@ -250,12 +246,12 @@ test_json_follows_its_schema() {
 	cp "$SAMPLE/copy" planted
 	edit planted poke "$(address_of vfs_write)" f4
 	expect_status 1 verify-vmlinux --live planted --vmlinux "$VMLINUZ" --json --diff 'vfs_w*' loop
-	expect_valid stdout
+	expect_schema verify-vmlinux stdout
 	expect_equal '1 loop' "$(jq -r '"\(.summary.unexplained) \(.unchecked[0].module)"' stdout)"
 	jq '.sites[0].address = 1' stdout >wrong
-	expect_status 1 expect_valid wrong
+	expect_status 1 expect_schema verify-vmlinux wrong
 	expect_status 2 verify-vmlinux --only nothing --json
-	expect_valid stdout
+	expect_schema verify-vmlinux stdout
 	expect_match '"error":' stdout
 }
 

@@ -22,6 +22,10 @@ static void tidy(const char *text, char *tidied)
 	while (out > tidied && out[-1] == ' ')
 		out--;
 	*out = '\0';
+	/* Newer versions show the count of a shift by one, which the opcode implies. */
+	last = strstr(tidied, " $1,");
+	if (last)
+		memmove(last + 1, last + 4, strlen(last + 3));
 	last = strrchr(tidied, ' ');
 	if (has_symbol && last) {
 		memmove(last + 3, last + 1, strlen(last));
