@@ -30,6 +30,7 @@ static struct download {
 	const char *source; /* NULL for the debug file */
 	char *path;
 	_Atomic long received, total;
+	_Atomic u64 last_heard;
 } download;
 
 /* In seconds. As for the library, 0 or less means for ever. */
@@ -57,7 +58,8 @@ static void show_progress(bool on_terminal)
 static int note_progress(void *client, long done, long total)
 {
 	/* Until a server has answered, @done only counts these calls. */
-	if (library.get_url(client)) {
+	if (library.get_url(client) && done > download.received) {
+		download.last_heard = clock_now();
 		download.total = total;
 		download.received = done;
 	}
@@ -100,9 +102,17 @@ static void *ask_servers(void *argument)
 	return fd >= 0 && !close(fd) ? wanted->path : NULL;
 }
 
+static u64 end_of_patience(void)
+{
+	return patience() > 0 ?
+		       download.last_heard +
+			       min_u64(patience(), UINT32_MAX) * SECOND :
+		       UINT64_MAX;
+}
+
 static bool has_ended(pthread_t thread, void **path)
 {
-	u64 until = clock_now() + BETWEEN_UPDATES;
+	u64 until = min_u64(clock_now() + BETWEEN_UPDATES, end_of_patience());
 
 	return !pthread_clockjoin_np(
 		thread, path, CLOCK_MONOTONIC,
@@ -114,21 +124,13 @@ static bool has_ended(pthread_t thread, void **path)
 static bool wait_for(pthread_t thread, void **path)
 {
 	bool on_terminal = isatty(STDERR_FILENO), ended;
-	long heard = 0, updates = 0;
-	u64 last_heard = clock_now();
+	long updates = 0;
 
-	while (!(ended = has_ended(thread, path))) {
-		if (download.received != heard) {
-			heard = download.received;
-			last_heard = clock_now();
-			if (updates++ % UPDATES_FOR_A_LINE == 0 || on_terminal)
-				show_progress(on_terminal);
-		} else if (patience() > 0 &&
-			   (clock_now() - last_heard) / SECOND >=
-				   (u64)patience()) {
-			break;
-		}
-	}
+	while (!(ended = has_ended(thread, path)) &&
+	       clock_now() < end_of_patience())
+		if (download.received &&
+		    (updates++ % UPDATES_FOR_A_LINE == 0 || on_terminal))
+			show_progress(on_terminal);
 	if (updates && on_terminal)
 		fputs("\r\033[K", stderr);
 	return ended;
@@ -145,7 +147,9 @@ static char *fetch(const struct build_id *id, const char *source)
 	loaded = true;
 	if (!library.client)
 		return NULL;
-	download = (struct download){ .id = id, .source = source };
+	download = (struct download){ .id = id,
+				      .source = source,
+				      .last_heard = clock_now() };
 	if (pthread_create(&thread, NULL, ask_servers, &download))
 		return NULL;
 	if (wait_for(thread, &path))
