@@ -54,6 +54,27 @@ static bool recall(const struct reader *reader, struct vp_range range, u64 *now)
 	return was_read;
 }
 
+static bool points_to_function(struct check *check, u64 word)
+{
+	return word >> 63 && is_function_start(check, word);
+}
+
+/* A module may unmap guard pages among its data. Only its function pointers must be there. */
+static bool read_words(struct check *check, struct vp_range range,
+		       const u64 *disk, u64 *now)
+{
+	if (live_read(check->live, range.start, now, range.size))
+		return true;
+	if (errno != ENXIO)
+		return false;
+	for (u64 i = 0; i < range.size / sizeof(u64); i++)
+		if (points_to_function(check, disk[i]) &&
+		    !live_read(check->live, range.start + i * sizeof(u64),
+			       &now[i], sizeof(u64)))
+			return false;
+	return true;
+}
+
 static void compare_words(const struct reader *reader, struct object *object,
 			  struct vp_range range, const u64 *disk,
 			  const u64 *now)
@@ -61,8 +82,7 @@ static void compare_words(const struct reader *reader, struct object *object,
 	struct pointer_words *words = reader->words;
 
 	for (u64 i = 0; i < range.size / sizeof(u64); i++) {
-		if (!(disk[i] >> 63) ||
-		    !is_function_start(reader->check, disk[i]))
+		if (!points_to_function(reader->check, disk[i]))
 			continue;
 		words->count++;
 		if (now[i] != disk[i])
@@ -100,9 +120,9 @@ static void read_range(const struct reader *reader, struct object *object,
 	range.size = (range.size - lead) / sizeof(u64) * sizeof(u64);
 	disk = words_on_disk(check, object, range);
 	now = disk ? xmemdup(disk, range.size) : NULL;
-	if (disk && (check->live->has_heap ? live_read(check->live, range.start,
-						       now, range.size) :
-					     recall(reader, range, now)))
+	if (disk &&
+	    (check->live->has_heap ? read_words(check, range, disk, now) :
+				     recall(reader, range, now)))
 		compare_words(reader, object, range, disk, now);
 	else
 		verdict_add_gap(check->verdict, object, range,
