@@ -53,6 +53,7 @@ test_the_disassembly_marks_what_the_verifier_lists() {
 	expect_match '^ +\| ftrace: on' out
 	expect_match '^ +\| on disk: call \w+ <__fentry__>$' out
 	expect_match read_write.c out
+	expect_no_match meanwhile out
 	check "$SAMPLE/snapshot" --diff vfs_read | sed -nE 's/^\+(ffff\w+):.*/0x\1/p' | sort -u >listed
 	diff listed <(sed -nE 's/^ \* (0x\w+).*/\1/p' out | sort -u)
 	# Without the kernel's file, a listing with no marks would pass for an unpatched one.

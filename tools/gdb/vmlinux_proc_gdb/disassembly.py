@@ -50,6 +50,11 @@ def address_in(line: str) -> int | None:
     return int(match[1], 16) if match else None
 
 
+def instructions_in(listing: str) -> list[str]:
+    """Without source lines, of whose absence gdb speaks only the first time."""
+    return [line for line in listing.splitlines() if address_in(line)]
+
+
 def functions_at(addresses: list[int]) -> list[str]:
     places = (run(f"info symbol {address:#x}") for address in addresses)
     return sorted({place.split()[0] for place in places if " in section " in place})
@@ -112,5 +117,6 @@ It takes what "disassemble" takes. Under each patch it says why, and what is on 
         patches = find_patches(self.session_options(), functions)
         patches = [patch for patch in patches if not patch.live.keys().isdisjoint(addresses)]
         gdb.write(mark(listing.splitlines(), patches))
-        if run(command) != listing or not all(map(is_current, patches)):
+        same = instructions_in(run(command)) == instructions_in(listing)
+        if not same or not all(map(is_current, patches)):
             warn("the code changed meanwhile, so these marks may be wrong. Run it again.")
