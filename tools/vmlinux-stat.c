@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "snapshot/output.h"
 #include "stat/measurement.h"
 
 #define EXIT_INCOMPLETE 1
@@ -204,8 +205,12 @@ static void print_interval(void *context, u64 elapsed)
 static int measure_and_report(struct options *options)
 {
 	const char *path = options->output;
-	FILE *out = options->out = path ? fopen(path, "ae") : stdout;
+	FILE *out;
 
+	if (path && output_check(path, OUTPUT_COUNTS))
+		return fail("cannot write %s: %s. Send it somewhere else.",
+			    path, last_error());
+	out = options->out = path ? fopen(path, "ae") : stdout;
 	if (!out)
 		return fail("cannot write %s: %m. Send it somewhere else.",
 			    path);

@@ -171,10 +171,11 @@ test_intervals_add_up_to_the_totals() {
 
 # refused REGEX ARGUMENT...: the last report stays, and no command runs.
 refused() {
-	echo old >report
+	local old='1 s elapsed, 0 lost samples, 0 missed returns.'
+	echo "$old" >report
 	count 2 "${@:2}"
 	expect_match "$1" stderr
-	expect_equal old "$(<report)"
+	expect_equal "$old" "$(<report)"
 	[[ ! -e ran ]] || fail "the command ran"
 }
 
@@ -225,6 +226,15 @@ test_the_manual_has_every_option() {
 	for option in $(vmlinux-stat --help | grep -oE -- '--[a-z][a-z-]+'); do
 		grep -qF -- "${option//-/\\-}" "$TOP/docs/man/vmlinux-stat.1" || fail "no $option"
 	done
+}
+
+test_each_form_of_report_replaces_each_other() {
+	local form
+	for form in '' --json '-I 100' '--json -I 100' ''; do
+		# shellcheck disable=SC2086
+		expect_status 0 vmlinux-stat $form -o report $GETRESUID -- sleep 0.2
+	done
+	expect_equal 1 "$(grep -c elapsed report)"
 }
 
 run_tests

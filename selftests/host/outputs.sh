@@ -18,6 +18,7 @@ write_snapshot() { vmlinux-snapshot "${DISK[@]}" --live "$SAMPLE/copy" -o "$1"; 
 write_process() { vmlinux-snapshot --pid $$ -o "$1"; }
 write_svg() { vmlinux-profile profile --svg "$1"; }
 write_metrics() { verify-vmlinux --pid $$ --metrics-file "$1"; }
+write_counts() { vmlinux-stat -o "$1" vfs_read -- true; }
 write_mistake() { verify-vmlinux --no-such-option --metrics-file "$1"; }
 
 test_nothing_of_another_kind_is_replaced() {
@@ -27,7 +28,7 @@ test_nothing_of_another_kind_is_replaced() {
 	echo mine >notes
 	cp "$TOP/build/tools/process/static" program
 	cksum "${files[@]}" >before
-	for writer in snapshot process svg metrics mistake; do
+	for writer in snapshot process svg metrics mistake counts; do
 		for file in "${files[@]}"; do
 			expect_status 2 "write_$writer" "$file"
 			expect_match 'would be lost' stderr

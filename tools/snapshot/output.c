@@ -112,20 +112,35 @@ static bool is_snapshot(const char *head)
 	       !header.e_entry;
 }
 
+/* vmlinux-stat's text has no fixed start, but its totals are among its last lines. */
+static bool is_counts(const char *head, int fd, off_t size)
+{
+	char tail[4096] = "";
+	off_t length = (off_t)min_u64(size, sizeof(tail) - 1);
+
+	return starts_with(head, "{\"version\":1,\"complete\":") ||
+	       starts_with(head, "{\"version\":1,\"interval_end_ns\":") ||
+	       (read_fully(fd, tail, length, size - length) &&
+		strlen(tail) == (size_t)length &&
+		strstr(tail, " missed returns.\n"));
+}
+
 static const struct {
 	const char *name;
-	const char *start; /* NULL for a snapshot */
+	const char *start; /* NULL if it takes more to tell */
 } kinds[] = {
 	[OUTPUT_SNAPSHOT] = { "a snapshot", NULL },
 	[OUTPUT_SVG] = { "an SVG picture", "<svg " },
 	[OUTPUT_METRICS] = { "our metrics", "# HELP vmlinux_" },
 	[OUTPUT_RECORDING] = { "a perf recording", "PERFILE2" },
+	[OUTPUT_COUNTS] = { "a report of vmlinux-stat", NULL },
 };
 
 bool output_may_replace(const char *path, enum output_kind kind)
 {
 	char head[sizeof(Elf64_Ehdr) + 1] = "";
 	struct stat status;
+	bool is_own;
 	int fd;
 
 	if (stat(path, &status))
@@ -133,16 +148,24 @@ bool output_may_replace(const char *path, enum output_kind kind)
 	if (!S_ISREG(status.st_mode) || !status.st_size)
 		return S_ISREG(status.st_mode);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || (read(fd, head, sizeof(head) - 1) < 0) | close(fd))
+	if (fd < 0)
 		return false;
-	return kinds[kind].start ? starts_with(head, kinds[kind].start) :
-				   is_snapshot(head);
+	is_own = read(fd, head, sizeof(head) - 1) > 0 &&
+		 (kind == OUTPUT_SNAPSHOT ? is_snapshot(head) :
+		  kind == OUTPUT_COUNTS ? is_counts(head, fd, status.st_size) :
+					  starts_with(head, kinds[kind].start));
+	close(fd);
+	return is_own;
 }
 
-static int refuse_to_replace(const char *path, enum output_kind kind)
+int output_check(const char *path, enum output_kind kind)
 {
 	const struct file_kind *other;
+	struct stat status;
 
+	if (stat(path, &status) || !S_ISREG(status.st_mode) ||
+	    output_may_replace(path, kind))
+		return 0;
 	if (access(path, R_OK))
 		return fail("it cannot be read, to see what would be lost: %m");
 	other = file_kind_at(path);
@@ -186,8 +209,8 @@ int output_open(struct output *output, const char *path, enum output_kind kind)
 	} else if (!S_ISREG(status.st_mode)) {
 		return open_stream(output,
 				   open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY));
-	} else if (!output_may_replace(path, kind)) {
-		return refuse_to_replace(path, kind);
+	} else if (output_check(path, kind)) {
+		return -1;
 	} else {
 		output->target = realpath(path, NULL);
 	}

@@ -21,11 +21,14 @@ enum output_kind {
 	OUTPUT_SNAPSHOT,
 	OUTPUT_SVG,
 	OUTPUT_METRICS,
-	OUTPUT_RECORDING
+	OUTPUT_RECORDING,
+	OUTPUT_COUNTS
 };
 
 /* Whether nothing is at @path but an empty file, or one of that kind. It needs no memory. */
 bool output_may_replace(const char *path, enum output_kind kind);
+/* Fails if @path is a regular file that may not be replaced. The error does not name it. */
+int output_check(const char *path, enum output_kind kind);
 /* "-" is standard output. Errors do not name the file. Close @output whatever the results. */
 int output_open(struct output *output, const char *path, enum output_kind kind);
 /* Fails if it would replace @input, which may be NULL, or "-" for standard input. */
