@@ -202,11 +202,11 @@ test_it_ends_with_its_worst_status_and_follows_the_schema() {
 
 # strace refuses every other event, as a kernel before 6.0 does each that counts its losses.
 test_losses_are_told_where_the_kernel_does_not_count_them() {
-	rm $WATCH/status $WATCH/log
-	touch $WATCH/log
+	rm "$WATCH/status" "$WATCH/log"
+	touch "$WATCH/log"
 	strace -o /dev/null -e perf_event_open -e inject=perf_event_open:error=EINVAL:when=1+2 \
-		verify-vmlinux --watch --json --interval 3600 >$WATCH/log 2>$WATCH/errors </dev/null &
-	echo 0 >$WATCH/mark
+		verify-vmlinux --watch --json --interval 3600 >"$WATCH/log" 2>"$WATCH/errors" </dev/null &
+	echo 0 >"$WATCH/mark"
 	await '.event == "verdict"'
 	kill -STOP "$(watch_pid)"
 	flood

@@ -322,6 +322,12 @@ static void what_cannot_be_used_is_named(void)
 	expect_named(LIME, 0, "LibvirtQemudSave", "--memory-only");
 	expect_named(LIME, 0, "QEVM", "dump-guest-memory");
 	expect_named(LIME, 0, "AVML", "avml-convert");
+	expect_named(LIME, 0, "\xd2\xbe\xd2\xbe", "saved VMware guest");
+	expect_named(LIME, 0, "\177VirtualBox SavedState",
+		     "saved VirtualBox guest");
+	expect_named(LIME, 0, "Xen saved domain, xl format", "saved Xen guest");
+	expect_named(LIME, 0, "EVF\t\r\n\xff", "ewfexport");
+	expect_named(LIME, 0, "PAGEDU64", "Windows");
 	add_note(&machine, "CORE", NT_AUXV, "", 0);
 	expect_named(ELF, 0, "", "a user's program");
 }

@@ -4,6 +4,9 @@
 
 #define LIBVIRT_SAVE \
 	"a saved libvirt guest, not a memory dump; take one with \"virsh dump --memory-only\""
+#define SAVED(product)     \
+	"a saved " product \
+	" guest, not a memory dump; take one inside the guest, with kdump or AVML"
 
 static const struct foreign_file {
 	const char *magic;
@@ -15,6 +18,16 @@ static const struct foreign_file {
 	  "a QEMU migration stream, not a memory dump; take one with the monitor's \"dump-guest-memory\"" },
 	{ "AVML",
 	  "in AVML's compressed format; turn it into LiME's with avml-convert" },
+	{ "\xd0\xbe\xd2\xbe", SAVED("VMware") },
+	{ "\xd1\xba\xd1\xba", SAVED("VMware") },
+	{ "\xd2\xbe\xd2\xbe", SAVED("VMware") },
+	{ "\xd3\xbe\xd3\xbe", SAVED("VMware") },
+	{ "\177VirtualBox Save", SAVED("VirtualBox") },
+	{ "Xen saved domain", SAVED("Xen") },
+	{ "EVF\t\r\n\xff",
+	  "an EnCase container; take the dump out of it with ewfexport" },
+	{ "PAGEDU",
+	  "a crash dump in Windows' format; take the Linux guest's as ELF, or with kdump or AVML" },
 };
 
 static const struct foreign_file *identify(const u8 *head, size_t size)
