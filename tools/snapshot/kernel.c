@@ -214,9 +214,11 @@ static void warn_of_modules_without_state(const struct take *take,
 
 static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
 {
-	if (gap_of_source(take))
+	const char *gap = gap_of_source(take);
+
+	if (gap)
 		warn("like its source, the snapshot cannot pass a check: %s",
-		     gap_of_source(take));
+		     gap);
 	if (!take->run.subject.live.has_variables)
 		return;
 	if (take->unverified)

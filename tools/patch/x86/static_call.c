@@ -31,12 +31,14 @@ static const struct {
 static const char *spelled_here(const struct check *check, const char *code)
 {
 	static const char old[] = "\x66\x66\x48\x31\xc0";
-	const struct symbol *own = only_static(check->kernel, "xor5rax");
-	const u8 *disk =
-		own && code == inlined[0].code ?
-			object_disk(check->kernel, own->address, BRANCH_SIZE) :
-			NULL;
+	const struct symbol *own;
+	const u8 *disk;
 
+	if (code != inlined[0].code)
+		return code;
+	own = only_static(check->kernel, "xor5rax");
+	disk = own ? object_disk(check->kernel, own->address, BRANCH_SIZE) :
+		     NULL;
 	return disk && !memcmp(disk, old, BRANCH_SIZE) ? old : code;
 }
 
