@@ -89,7 +89,7 @@ test_foreign_changes_are_unexplained() {
 	expect_match '^\+.*(e9 11 cc 33 44 +jmp|a0 00 20 14 +b )' stdout
 	start_target trap
 	expect_process 1
-	expect_match 'victim unexplained .*no debugger or listed uprobe' sites
+	expect_match 'victim unexplained .*no debugger or uprobe' sites
 	start_target rodata
 	expect_process 1
 	expect_match '^target constant unexplained' sites
@@ -133,8 +133,8 @@ test_uprobes_and_usdt() {
 	expect_process 0
 	expect_match '^library.so library_function uprobe state uprobes/entry' sites
 	expect_match ' uprobe state USDT test:marker, uprobes/marker' sites
-	AS=run_as_nobody expect_process 1
-	expect_match 'root can tell' sites
+	AS=run_as_nobody expect_process 2
+	expect_match 'Use sudo to confirm' stderr
 	echo 0 >"$TRACING/events/uprobes/enable"
 	expect_process 0
 	expect_no_match uprobe sites
@@ -175,6 +175,59 @@ test_a_uprobe_of_bpftrace() {
 	expect_match '^library.so library_function uprobe state BPF program [1-9]' sites
 }
 
+# attach_uprobe FILE SYMBOL [PID]: by a descriptor, so that no path leads to the file.
+attach_uprobe() {
+	local target=$PID
+	start attach-uprobe "$1" "0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }')" "${3:--1}"
+	PID=$target
+}
+
+test_a_uprobe_belongs_to_an_inode() {
+	local folder
+	mkdir tmpfs layers overlay
+	mount -t tmpfs tmpfs tmpfs
+	mount -t tmpfs tmpfs layers
+	mkdir layers/{lower,upper,work}
+	cp "$BUILT"/{target,library.so} layers/lower
+	mount -t overlay -o lowerdir=layers/lower,upperdir=layers/upper,workdir=layers/work overlay overlay
+	for folder in tmpfs overlay; do
+		cd "$folder"
+		start_target
+		attach_uprobe library.so library_function "$PID"
+		echo "p:$folder $(probe_place usdt_place)" >>"$TRACING/uprobe_events"
+		echo 1 >"$TRACING/events/uprobes/$folder/enable"
+		cp "$BUILT/upgraded.so" new && mv new library.so
+		expect_process 0
+		expect_equal 2 "$(grep -c '^library.so .* uprobe state ' sites)" "uprobes on $folder"
+		echo 0 >"$TRACING/events/uprobes/$folder/enable"
+		cd ..
+	done
+	: >"$TRACING/uprobe_events"
+	umount -l tmpfs overlay layers
+}
+
+test_a_uprobe_on_another_file_or_one_that_is_off_excuses_no_trap() {
+	mount -t tmpfs tmpfs . && cd "$PWD"
+	start_target trap
+	cp -p target twin
+	attach_uprobe twin victim
+	echo "p:off $PWD/target:0x$(nm target | awk '$3 == "victim" { print $1 }')" >"$TRACING/uprobe_events"
+	expect_process 1
+	expect_match 'victim unexplained .*no debugger or uprobe' sites
+	: >"$TRACING/uprobe_events"
+	umount -l .
+}
+
+test_the_vdso_is_compared_without_the_kernels_image() {
+	local vdso
+	start_target
+	expect_process 0 --strict --root .
+	vdso=$(awk -F - '/\[vdso\]/ { print $1 }' "/proc/$PID/maps")
+	dd of="/proc/$PID/mem" bs=1 seek=$((0x$vdso + 0x900)) conv=notrunc status=none <<<planted
+	expect_process 1 --root .
+	expect_match '^vdso .* unexplained' sites
+}
+
 test_text_relocations() {
 	cp "$BUILT/target" .
 	cp "$BUILT/text-relocations.so" library.so
@@ -192,7 +245,7 @@ test_a_library_that_was_upgraded_or_deleted() {
 	cp "$BUILT/upgraded.so" new && mv new library.so
 	for _ in upgraded deleted; do
 		expect_process 0 --strict
-		AS=run_as_nobody expect_process 0
+		AS=run_as_nobody expect_process 2
 		expect_match 'unchecked .*library.so was deleted or replaced .*root can reach' sites
 		rm -f library.so
 	done

@@ -195,6 +195,29 @@ node_list walk_buckets(struct walk *walk, u64 buckets, u64 count,
 	return nodes;
 }
 
+node_list walk_tree(struct walk *walk, u64 root, const char *link)
+{
+	static const char *const sides[] = { "rb_node.rb_left",
+					     "rb_node.rb_right" };
+	u32 offset = walk_member(walk, link).offset;
+	u64 top = walk_pointer(walk, root);
+	node_list nodes = {};
+
+	if (top)
+		vec_push(&nodes, top - offset);
+	for (size_t i = 0; i < 2 * nodes.count && !in_trouble(walk); i++) {
+		u64 child = walk_field(walk, nodes.items[i / 2] + offset,
+				       sides[i % 2]);
+
+		if (child)
+			vec_push(&nodes, child - offset);
+		walk->broken |= nodes.count > MAX_NODES;
+	}
+	if (in_trouble(walk))
+		vec_free(&nodes);
+	return nodes;
+}
+
 bool walk_patiently(struct walk *walk, walker *walk_once, struct blob *records)
 {
 	const struct facts *facts = walk->facts;

@@ -63,6 +63,8 @@ node_list walk_chain(struct walk *walk, u64 first, const char *next, u64 end);
 /* The objects in an array of @count hlist heads. */
 node_list walk_buckets(struct walk *walk, u64 buckets, u64 count,
 		       const char *link);
+/* The objects in the red-black tree whose root is at @root, in no order. */
+node_list walk_tree(struct walk *walk, u64 root, const char *link);
 
 /* Leaves records as malloc() bytes, which the caller frees also after trouble. */
 typedef struct blob walker(struct walk *walk);

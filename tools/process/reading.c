@@ -110,7 +110,7 @@ static void read_part(struct reading *reading, const struct part *part)
 				     image->name));
 	else if (part->kind == PART_CONSTANT && image->kind == IMAGE_LOST)
 		add_gap(reading, part->start, part->end,
-			image->file->failed ? GAP_FAILED : GAP_EXCUSED,
+			image->file->failed ? GAP_FAILED : GAP_NO_FILE,
 			image->file->problem);
 	else if (part->kind == PART_CONSTANT && !part->code &&
 		 image->half_mapped)
@@ -121,27 +121,22 @@ static void read_part(struct reading *reading, const struct part *part)
 		read_with_file(reading, part);
 }
 
-static void replay_on_vdso(struct reading *reading,
-			   const struct kernel_file *file)
+static void add_live_vdso(struct reading *reading, const struct part *part)
 {
-	struct verdict *verdict = reading->inspection->verdict;
-	const struct part *part = reading->image->parts.items[0];
 	u64 end = min_u64(part->end,
 			  part->start + reading->object->spans.items[0].size);
 
 	add_live_bytes(reading, part, part->start, end);
 	add_gap(reading, end, part->end, GAP_EXCUSED,
 		"the vDSO's original is missing: it ends here");
-	if (replay_vdso(file, verdict, reading->object))
-		discard_reading(reading, GAP_FAILED,
-				verdict_text(verdict, "the vDSO: %s",
-					     last_error()));
 }
 
 static int read_vdso(struct reading *reading,
 		     const struct verify_options *options)
 {
 	const struct part *part = reading->image->parts.items[0];
+	struct verdict *verdict = reading->inspection->verdict;
+	struct object *object = reading->object;
 	struct kernel_file file;
 	int result =
 		open_running_kernel(options->vmlinux, options->verbose, &file);
@@ -149,15 +144,19 @@ static int read_vdso(struct reading *reading,
 	bool out_of_reach = result == KERNEL_HAS_NO_FILE ||
 			    (result && geteuid());
 
-	result = result ?: load_vdso(&file, reading->object);
-	if (result)
-		add_gap(reading, part->start, part->end,
-			out_of_reach ? GAP_EXCUSED : GAP_FAILED,
-			verdict_text(reading->inspection->verdict,
+	result = result ?: load_vdso(&file, object);
+	if (!result ||
+	    (out_of_reach && !load_own_vdso(object, part->end - part->start)))
+		add_live_vdso(reading, part);
+	else
+		add_gap(reading, part->start, part->end, GAP_FAILED,
+			verdict_text(verdict,
 				     "the vDSO's original is missing: %s",
 				     last_error()));
-	else
-		replay_on_vdso(reading, &file);
+	if (!result && replay_vdso(&file, verdict, object))
+		discard_reading(reading, GAP_FAILED,
+				verdict_text(verdict, "the vDSO: %s",
+					     last_error()));
 	kernel_file_close(&file);
 	return result && options->vmlinux ? -1 : 0;
 }

@@ -69,38 +69,31 @@ static void accept_live(const struct suspect *suspect, u32 size,
 		     cause);
 }
 
-static const struct uprobe *uprobe_at(const struct suspect *suspect)
+static bool uprobe_at(const struct suspect *suspect, struct cause *cause)
 {
 	const struct part *part =
 		part_at(suspect->inspection->layout, suspect->address);
 
-	return suspect->image->file ?
-		       find_uprobe(&suspect->inspection->uprobes,
-				   suspect->image->file->fd,
-				   part->offset +
-					   (suspect->address - part->start)) :
-		       NULL;
+	return suspect->image->file &&
+	       find_uprobe(&suspect->inspection->uprobes, suspect->image->file,
+			   part->offset + (suspect->address - part->start),
+			   cause);
 }
 
 /* Returns false if the trap has no one to answer for it. */
 static bool judge_trap(const struct suspect *suspect, struct cause *cause)
 {
 	const char *tracer = suspect->inspection->tracer;
-	const struct uprobe *probe =
-		holds(suspect, suspect->arch->uprobe_trap) ?
-			uprobe_at(suspect) :
-			NULL;
-	bool is_debuggers = tracer &&
-			    holds(suspect, suspect->arch->debugger_trap);
+	bool is_probe = holds(suspect, suspect->arch->uprobe_trap) &&
+			uprobe_at(suspect, cause);
 
-	if (probe && (probe->checked == BY_STATE || !is_debuggers))
-		*cause = (struct cause){ MECH_UPROBE, probe->checked,
-					 probe->name };
-	else if (is_debuggers)
+	if (is_probe && cause->checked == BY_STATE)
+		return true;
+	if (tracer && holds(suspect, suspect->arch->debugger_trap))
 		*cause = (struct cause){ MECH_BREAKPOINT, BY_FORM, tracer };
-	else
+	else if (!is_probe)
 		return false;
-	return cause->checked == BY_STATE || starts_instruction(suspect);
+	return starts_instruction(suspect);
 }
 
 static bool is_trampoline(const struct inspection *inspection, u64 address)
@@ -117,7 +110,7 @@ static bool explain_optimized_uprobe(struct suspect suspect)
 	struct cause cause = { MECH_UPROBE, BY_FORM,
 			       "a call to the kernel's trampoline" };
 	struct optimized_uprobe found;
-	const struct uprobe *probe;
+	struct cause probe;
 
 	if (!suspect.arch->find_optimized_uprobe ||
 	    !suspect.arch->find_optimized_uprobe(suspect.object,
@@ -125,10 +118,9 @@ static bool explain_optimized_uprobe(struct suspect suspect)
 	    !is_trampoline(suspect.inspection, found.target))
 		return false;
 	suspect.address = found.place.start;
-	probe = found.removed ? NULL : uprobe_at(&suspect);
-	if (probe)
-		cause = (struct cause){ MECH_UPROBE, probe->checked,
-					probe->name };
+	if (!found.removed && uprobe_at(&suspect, &probe) &&
+	    probe.checked == BY_STATE)
+		cause = probe;
 	if (found.removed)
 		cause.detail =
 			"removed; its call remains as the operand of a NOP";
@@ -182,11 +174,7 @@ static void hint_at_cause(struct suspect suspect, struct site *site)
 		 holds(&suspect, suspect.arch->uprobe_trap) &&
 		 starts_instruction(&suspect))
 		site->detail = with_usdt_name(
-			&suspect,
-			suspect.inspection->uprobes.readable ||
-					!suspect.image->file ?
-				"a trap, but no debugger or listed uprobe" :
-				"it may be a uprobe: root can tell");
+			&suspect, "a trap, but no debugger or uprobe");
 }
 
 void explain_differences(struct inspection *inspection,

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "kernel/state_lists.h"
+#include "kernel/subject.h"
+#include "kernel/uprobes.h"
 #include "process/uprobe_list.h"
 
 /* "p:GROUP/EVENT PATH:0xOFFSET", then perhaps "(0xSEMAPHORE)" and arguments. */
@@ -19,7 +23,7 @@ static void parse_event(char *line, struct uprobe_list *list)
 	if (!*end || *end == '(')
 		vec_push(&list->all,
 			 (struct uprobe){ offset, xstrdup(path),
-					  xstrdup(name + 2), 0, BY_FORM });
+					  xstrdup(name + 2), 0, UNCONFIRMED });
 }
 
 void parse_uprobe_events(char *text, struct uprobe_list *list)
@@ -32,17 +36,26 @@ void parse_uprobe_events(char *text, struct uprobe_list *list)
 static void ask_if_enabled(struct uprobe *probe)
 {
 	char *path = xasprintf("events/%s/enable", probe->name);
-	char *enabled = read_tracefs(path), *name = probe->name;
+	char *enabled = read_tracefs(path);
 
-	if (enabled && *enabled == '1') {
+	if (enabled && *enabled == '1')
 		probe->checked = BY_STATE;
-	} else {
-		probe->name =
-			xasprintf("%s, defined; perf may have it on", name);
-		free(name);
-	}
 	free(enabled);
 	free(path);
+}
+
+static void read_tree(struct uprobe_list *list)
+{
+	struct subject kernel;
+
+	if (!subject_open(&kernel, NULL) && kernel.live.has_heap) {
+		subject_describe_itself(&kernel);
+		list->has_tree = walk_patiently(
+			&(struct walk){ .facts = state_facts(kernel.state) },
+			walk_uprobes, &list->tree);
+		list->has_tree &= !kernel.live.failure;
+	}
+	subject_close(&kernel);
 }
 
 static void load(struct uprobe_list *list)
@@ -50,12 +63,12 @@ static void load(struct uprobe_list *list)
 	char *text = read_tracefs("uprobe_events");
 
 	list->loaded = true;
-	list->readable = text;
 	parse_uprobe_events(text, list);
 	free(text);
 	vec_for_each(probe, &list->all)
 		ask_if_enabled(probe);
 	add_bpf_uprobes(list);
+	read_tree(list);
 }
 
 /* The kernel keeps the path as it was given. */
@@ -86,18 +99,83 @@ static bool is_in_file(const struct uprobe *probe, int fd)
 	return same;
 }
 
-const struct uprobe *find_uprobe(struct uprobe_list *list, int fd, u64 offset)
+static const struct uprobe *find_by_path(const struct uprobe_list *list, int fd,
+					 u64 offset)
 {
 	const struct uprobe *best = NULL;
 
-	if (!list->loaded)
-		load(list);
 	vec_for_each(probe, &list->all)
 		if (probe->offset == offset &&
 		    (!best || probe->checked < best->checked) &&
 		    is_in_file(probe, fd))
 			best = probe;
 	return best;
+}
+
+/*
+ * A probe is on the inode beneath overlayfs, which shows another device, and may set
+ * high bits in the number. A file that it has copied up even keeps its old number.
+ */
+static bool is_on_file(const struct uprobe_record *probe,
+		       const struct mapped_file *file, enum checked *checked)
+{
+	const struct mapping *mapping = file->mapping;
+	struct statfs mount;
+
+	*checked = BY_STATE;
+	if (probe->inode == mapping->inode &&
+	    ((u64)probe->major << 32 | probe->minor) == mapping->device)
+		return true;
+	if ((u32)probe->inode != (u32)mapping->inode)
+		*checked = UNCONFIRMED;
+	return probe->file_size == file->size && !fstatfs(file->fd, &mount) &&
+	       mount.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+static bool find_by_inode(const struct blob *tree,
+			  const struct mapped_file *file, u64 offset,
+			  enum checked *checked)
+{
+	const struct uprobe_record *probes = (void *)tree->bytes;
+	size_t count = tree->size / sizeof(*probes);
+	bool found = false;
+
+	for (size_t i = count_below(probes, count, sizeof(*probes), offset);
+	     i < count && probes[i].offset == offset; i++) {
+		if (!is_on_file(&probes[i], file, checked))
+			continue;
+		if (*checked == BY_STATE)
+			return true;
+		found = true;
+	}
+	*checked = UNCONFIRMED;
+	return found;
+}
+
+bool find_uprobe(struct uprobe_list *list, const struct mapped_file *file,
+		 u64 offset, struct cause *cause)
+{
+	enum checked checked = UNCONFIRMED;
+	const struct uprobe *named;
+
+	if (!list->loaded)
+		load(list);
+	if (list->has_tree &&
+	    !find_by_inode(&list->tree, file, offset, &checked))
+		return false;
+	named = find_by_path(list, file->fd, offset);
+	if (named && named->checked == BY_STATE)
+		checked = BY_STATE;
+	if (checked == UNCONFIRMED)
+		*cause = (struct cause){
+			MECH_UNEXPLAINED, checked,
+			"that may be a uprobe: root can tell, with /proc/kcore and BTF"
+		};
+	else
+		*cause = (struct cause){ MECH_UPROBE, checked,
+					 named ? named->name :
+						 "set on the file's inode" };
+	return true;
 }
 
 void uprobe_list_free(struct uprobe_list *list)
@@ -107,5 +185,6 @@ void uprobe_list_free(struct uprobe_list *list)
 		free(probe->name);
 	}
 	vec_free(&list->all);
+	blob_free(&list->tree);
 	*list = (struct uprobe_list){};
 }

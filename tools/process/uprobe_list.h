@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The uprobes that the kernel will tell of: tracefs's, and those of BPF programs. */
+/*
+ * The uprobes of the running kernel. Its own tree says which exist, and tracefs and
+ * BPF give their names. Without the tree, those two can still confirm a probe.
+ */
 #ifndef PROCESS_UPROBE_LIST_H
 #define PROCESS_UPROBE_LIST_H
 
-#include <sys/types.h>
-
-#include "link/mechanism.h"
-#include "util/memory.h"
+#include "link/object.h"
+#include "process/mapped_file.h"
 
 struct uprobe {
 	u64 offset;
@@ -18,17 +19,19 @@ struct uprobe {
 
 struct uprobe_list {
 	VEC(struct uprobe) all;
+	struct blob tree; /* of struct uprobe_record */
+	bool has_tree;
 	bool loaded;
-	bool readable;
 };
 
 /* Adds the lines of tracefs's uprobe_events. Cuts up @text. */
 void parse_uprobe_events(char *text, struct uprobe_list *list);
 /*
- * The best-confirmed probe at @offset of the open file @fd, or NULL. Starts from
- * a zeroed @list, and fills it on first use.
+ * Sets *@cause for a probe at @offset of @file; it is UNCONFIRMED if there may be one.
+ * False if there is none. Starts from a zeroed @list, and fills it on first use.
  */
-const struct uprobe *find_uprobe(struct uprobe_list *list, int fd, u64 offset);
+bool find_uprobe(struct uprobe_list *list, const struct mapped_file *file,
+		 u64 offset, struct cause *cause);
 void uprobe_list_free(struct uprobe_list *list);
 
 /* uprobe_bpf.c */

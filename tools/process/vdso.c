@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -104,6 +105,18 @@ int load_vdso(const struct kernel_file *file, struct object *object)
 	object->path = xstrdup(file->path);
 	elf_end(elf);
 	object_add_span(object, object->bias, original);
+	return 0;
+}
+
+int load_own_vdso(struct object *object, u64 size)
+{
+	const u8 *own = (const u8 *)getauxval(AT_SYSINFO_EHDR);
+
+	size = own ? vdso_size_at(own, size) : 0;
+	if (!size)
+		return -1;
+	object->path = xstrdup("the kernel's vDSO");
+	object_add_span(object, object->bias, blob_copy(own, size));
 	return 0;
 }
 

@@ -31,7 +31,10 @@ static void mark_missing_files(struct report *report)
 			first = gap;
 	if (!first)
 		return;
-	if (is_whole_module(first))
+	if (report->verdict->pid)
+		mark_incomplete(report, "%s was not compared: %s.",
+				first->object->name, first->reason);
+	else if (is_whole_module(first))
 		mark_incomplete(
 			report,
 			"module %s%s was not compared, for want of its file. Give the file's folder with --module-dir.",
@@ -46,7 +49,9 @@ static void mark_missing_files(struct report *report)
 
 static const char *how_to_confirm(const struct verdict *verdict)
 {
-	if (!verdict->hooks_unknown || verdict->pid)
+	if (verdict->pid && geteuid())
+		return "Use sudo to confirm it.";
+	if (!verdict->hooks_unknown)
 		return "--diff shows it.";
 	if (!strcmp(verdict->source, "module") && !geteuid())
 		return "That needs /proc/kcore and BTF, or kernel.kptr_restrict below 2.";
