@@ -105,6 +105,30 @@ static bool try_offsets(struct search *search, size_t at)
 	return !ksyms_init_at(table, in->anchor, in->anchor_address);
 }
 
+/*
+ * CONFIG_KALLMODSYMS puts a u64 size for each symbol behind the base, and then tables
+ * of modules. A base that is yet to be relocated, and padding, look like two more sizes.
+ */
+static bool try_before_sizes(struct search *search, size_t at)
+{
+	size_t length = align_up(search->table->count * sizeof(s32), 8);
+	size_t sizes = 0, i;
+
+	while (at >= length && search->tokens_at - at < MAX_TABLE_BYTES) {
+		at -= 8;
+		if (!word_at(search, at + 4))
+			sizes++;
+		else if (sizes < search->table->count)
+			sizes = 0;
+		else
+			break;
+	}
+	for (i = 0; i < 3; i++, at += 8)
+		if (at >= length && try_offsets(search, at - length))
+			return true;
+	return false;
+}
+
 /* The offsets come either behind token_index, or with the base before num_syms. */
 static bool find_offsets(struct search *search, size_t count_at)
 {
@@ -113,7 +137,8 @@ static bool find_offsets(struct search *search, size_t count_at)
 
 	return try_offsets(search, behind) ||
 	       (behind % 8 && try_offsets(search, behind + 4)) ||
-	       (before <= count_at && try_offsets(search, count_at - before));
+	       (before <= count_at && try_offsets(search, count_at - before)) ||
+	       try_before_sizes(search, count_at);
 }
 
 static bool reaches_first_marker(const struct search *search, size_t names_at,

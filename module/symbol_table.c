@@ -49,7 +49,7 @@ static const char *__init find_tables(const struct elf_synth_note *note,
 	return ksyms_init(table, (unsigned long)SYMBOL(note, _stext));
 }
 
-/* Of several symbols at one address, the kernel names the first. */
+/* Kernels differ in which they name, of several symbols at one address. */
 static bool __init kernel_agrees(const struct ksyms *table)
 {
 	static char theirs[KSYM_SYMBOL_LEN] __initdata;
@@ -63,7 +63,8 @@ static bool __init kernel_agrees(const struct ksyms *table)
 		u64 address = ksyms_address(table, at.index);
 
 		if (at.index >= next && address != previous &&
-		    address >= stext && address < etext) {
+		    address >= stext && address < etext &&
+		    address != ksyms_address(table, at.index + 1)) {
 			sprint_symbol_no_offset(theirs, address);
 			/* With LTO, some kernels drop a suffix. */
 			if (!*theirs ||

@@ -123,9 +123,23 @@ static inline void make_offsets(struct made_kallsyms *made,
 			MADE_TEXT;
 }
 
+/* What CONFIG_KALLMODSYMS adds: the sizes, and tables that here are only noise. */
+static inline void make_sizes(struct made_kallsyms *made, u64 *seed)
+{
+	for (u32 i = 0; i < MADE_COUNT + 700; i++)
+		*(u64 *)made_room(made, sizeof(u64)) =
+			random_below(seed, i < MADE_COUNT || i % 3 ? 300 : -1);
+}
+
+enum made_order {
+	OFFSETS_LAST,
+	OFFSETS_FIRST,
+	OFFSETS_AND_SIZES_FIRST,
+};
+
 /* Symbol 10 is _stext; those before it are per-CPU offsets where those exist. */
 static inline struct made_kallsyms *
-make_kallsyms(u64 seed, enum ksyms_encoding encoding, bool offsets_first)
+make_kallsyms(u64 seed, enum ksyms_encoding encoding, enum made_order order)
 {
 	struct made_kallsyms *made = calloc(1, sizeof(*made));
 	u64 address = MADE_TEXT;
@@ -142,11 +156,13 @@ make_kallsyms(u64 seed, enum ksyms_encoding encoding, bool offsets_first)
 	strcpy(made->symbols[10].name, "_stext");
 	made->table.count = MADE_COUNT;
 	made->used = 1000;
-	if (offsets_first)
+	if (order != OFFSETS_LAST)
 		make_offsets(made, encoding);
+	if (order == OFFSETS_AND_SIZES_FIRST)
+		make_sizes(made, &seed);
 	make_names(made, &seed);
 	make_tokens(made);
-	if (!offsets_first)
+	if (order == OFFSETS_LAST)
 		make_offsets(made, encoding);
 	return made;
 }

@@ -142,6 +142,26 @@ static void any_symbol_leads_to_the_tables_in_memory(void)
 	}
 }
 
+/* In an arm64 file the base can be zero, until it is relocated. */
+static void sizes_may_lie_between_the_base_and_the_count(void)
+{
+	for (int variant = 0; variant < 4; variant++) {
+		struct made_kallsyms *made =
+			make_kallsyms(23, variant / 2, OFFSETS_AND_SIZES_FIRST);
+		struct ksyms_haystack memory = memory_of(made);
+		struct ksyms table;
+
+		if (variant % 2) {
+			*(u64 *)(made->table.offsets + MADE_COUNT) = 0;
+			memory.base = MADE_TEXT;
+		}
+		EXPECT(ksyms_search(&table, &memory));
+		EXPECT(table.offsets == made->table.offsets);
+		EXPECT_EQ(MADE_TEXT, ksyms_lookup(&table, "_stext"));
+		free(made);
+	}
+}
+
 static void the_search_stays_inside_its_memory(void)
 {
 	struct made_kallsyms *made = make_kallsyms(22, KSYMS_FROM_BASE, true);
@@ -196,6 +216,7 @@ int main(void)
 		TEST_CASE(damage_is_named),
 		TEST_CASE(every_layout_is_found_in_a_file),
 		TEST_CASE(any_symbol_leads_to_the_tables_in_memory),
+		TEST_CASE(sizes_may_lie_between_the_base_and_the_count),
 		TEST_CASE(the_search_stays_inside_its_memory),
 		TEST_CASE(an_old_kernels_memory_must_hold_one_table),
 	};
