@@ -206,6 +206,19 @@ static void a_feature_may_have_been_cleared_since(void)
 	EXPECT_DETAIL(SITE, "feature 1*32+3, cleared since");
 }
 
+static void a_later_cpu_may_have_lacked_a_feature(void)
+{
+	u64 own;
+
+	start_6_12();
+	own = add_variable("cpu_info", 0) + 0x400 + (FEATURE_BITS - DATA);
+	add_variable("__per_cpu_offset", 0x400);
+	add_alternative("fa", "fb", ONE_FEATURE);
+	EXPECT_REFUSED(SITE, "fb");
+	in_memory(own + 4, "08");
+	EXPECT_EXPLAINED(SITE, "fb", MECH_ALTERNATIVE, BY_FORM);
+}
+
 /* The site jumps to "testb $8, FEATURE_BITS + 4". */
 static void without_types_a_test_of_the_bits_shows_where_they_are(void)
 {
@@ -445,6 +458,7 @@ int main(void)
 		TEST_CASE(without_state_a_lone_site_is_outvoted),
 		TEST_CASE(without_state_a_hidden_feature_is_unknown),
 		TEST_CASE(a_feature_may_have_been_cleared_since),
+		TEST_CASE(a_later_cpu_may_have_lacked_a_feature),
 		TEST_CASE(
 			without_types_a_test_of_the_bits_shows_where_they_are),
 		TEST_CASE(types_give_the_layout_of_an_entry),

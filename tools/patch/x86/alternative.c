@@ -197,8 +197,8 @@ static void vote_on_group(struct replay *replay, const struct group *group,
 }
 
 /*
- * A driver can clear a feature after the kernel was patched for it, so the sites
- * vote on one that was cleared too.
+ * A driver or a later CPU can clear a feature after the kernel was patched for it, so
+ * the sites vote on one that was cleared too.
  */
 static enum knowledge ask_state(struct replay *replay, u32 feature)
 {

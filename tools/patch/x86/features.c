@@ -83,11 +83,34 @@ bool x86_read_feature(const struct x86_features *features, u32 feature,
 	return read_bit(features->state, features->bits, feature, value);
 }
 
+/* The first CPU's own copy of the bits, or 0. */
+static u64 bits_of_first_cpu(const struct x86_features *features)
+{
+	const struct symbols *symbols = &features->kernel->symbols;
+	u64 offsets = symbol_address(symbols, "__per_cpu_offset");
+	u64 boot = symbol_address(symbols, "boot_cpu_data");
+	u64 own = symbol_address(symbols, "cpu_info"), offset;
+
+	return offsets && boot && own && features->state &&
+			       state_read(features->state, offsets,
+					  sizeof(offset), &offset) ?
+		       own + offset + (features->bits - boot) :
+		       0;
+}
+
+/*
+ * setup_clear_cpu_cap() keeps a record. identify_cpu() keeps none when it takes away what
+ * a later CPU lacks, but it leaves the first CPU's copy alone.
+ */
 bool x86_feature_was_cleared(const struct x86_features *features, u32 feature)
 {
-	u64 bits =
+	u64 cleared =
 		symbol_address(&features->kernel->symbols, "cpu_caps_cleared");
-	bool cleared;
+	bool is_set;
 
-	return read_bit(features->state, bits, feature, &cleared) && cleared;
+	return (read_bit(features->state, cleared, feature, &is_set) &&
+		is_set) ||
+	       (read_bit(features->state, bits_of_first_cpu(features), feature,
+			 &is_set) &&
+		is_set);
 }
