@@ -254,6 +254,29 @@ static void damaged_kernel_does_not_promote_an_earlier_boot(void)
 	expect_refusal("kallsyms");
 }
 
+/* AVML's ranges end a byte early. That byte is known only in a page table. */
+static void a_page_table_may_lack_its_last_byte(void)
+{
+	const size_t stride = 32 + PAGE;
+	const u32 cut_pages[] = { LOW + TOP, LOW + CODE + 1 };
+
+	add_kernel(&machine, LOW, "low");
+	memcpy(machine.ram[LOW + TOP], machine.ram[LOW + TOP] + PAGE - 8, 8);
+	for (size_t i = 0; i < ARRAY_SIZE(cut_pages); i++) {
+		size_t end = (cut_pages[i] + 1) * stride;
+
+		open_as(LIME);
+		file->bytes[end - stride + 16]--;
+		memmove(file->bytes + end - 1, file->bytes + end,
+			file->size - end);
+		open_bytes(file->bytes, file->size - 1);
+		if (i)
+			expect_errno(TEXT, TEXT_SIZE, ENODATA);
+		else
+			expect_kernel(LOW);
+	}
+}
+
 /* As in a file's pages, or left by an earlier boot at the same addresses. */
 static void notes_that_the_kernel_does_not_point_to_are_ignored(void)
 {
@@ -357,6 +380,7 @@ int main(void)
 		TEST_CASE(dead_kernel_is_refused_though_it_is_alone),
 		TEST_CASE(header_note_wins_unless_registers_deny_it),
 		TEST_CASE(damaged_kernel_does_not_promote_an_earlier_boot),
+		TEST_CASE(a_page_table_may_lack_its_last_byte),
 		TEST_CASE(notes_that_the_kernel_does_not_point_to_are_ignored),
 		TEST_CASE(memory_without_a_kernel_is_refused),
 		TEST_CASE(more_than_65534_segments_are_counted_in_a_section),

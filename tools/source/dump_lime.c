@@ -19,6 +19,30 @@ static bool is_lime(const u8 *head, size_t size)
 	return size >= sizeof(u32) && get32(head) == LIME_MAGIC;
 }
 
+/*
+ * AVML leaves out the last byte of each range of RAM, where early page tables lie. That
+ * byte holds only flags, so it is taken from an entry whose other flags are the same.
+ */
+static void complete_page_table(struct dump_memory *memory, struct extent range)
+{
+	const u64 flags = 0x00ff000000000fff, beyond_ram = 0xfULL << 48;
+	u64 entries[FRAME_SIZE / sizeof(u64)] = {};
+	u64 end = range.start + range.size;
+	u64 table = range.offset + range.size - (FRAME_SIZE - 1);
+	size_t last = ARRAY_SIZE(entries) - 1, other = last;
+
+	if ((end + 1) % FRAME_SIZE || range.size < FRAME_SIZE - 1 ||
+	    !dump_file_read(&memory->file, table, entries, FRAME_SIZE - 1) ||
+	    entries[last] & beyond_ram)
+		return;
+	while (other && (entries[other - 1] ^ entries[last]) & flags)
+		other--;
+	if (other)
+		extents_add(&memory->extents,
+			    (struct extent){ end, 1,
+					     table + other * sizeof(u64) - 1 });
+}
+
 static int open_lime(struct dump_memory *memory)
 {
 	struct lime_header header;
@@ -41,6 +65,7 @@ static int open_lime(struct dump_memory *memory)
 				    at);
 		if (dump_add_plain(memory, range))
 			return -1;
+		complete_page_table(memory, range);
 		at = range.offset + range.size;
 	}
 	memory->file.cut |= at != memory->file.size;
