@@ -68,6 +68,12 @@ test_kprobes_bpf_and_a_live_patch() {
 	! kernel_has LIVEPATCH || expect_site version_proc_show livepatch 'replaced by vp_livepatch'
 }
 
+test_a_bpf_program_is_listed_once() {
+	STATE=probed expect_clean --list hooks
+	expect_jq "$(if has_fentry; then echo fentry; fi)" \
+		'[.hooks[] | select(.targets == ["vfs_symlink"]) | .kind] | join(" ")'
+}
+
 test_foreign_changes_are_found() {
 	STATE=planted expect_planted_changes
 }

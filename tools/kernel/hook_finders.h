@@ -10,4 +10,7 @@ typedef void hook_finder(struct walk *walk, found_hooks *hooks);
 hook_finder find_kprobes, find_fprobes, find_ftrace_users, find_tracepoints,
 	find_trampolines;
 
+/* The code of each BPF trampoline, by address. */
+node_list trampoline_images(struct walk *walk);
+
 #endif

@@ -83,16 +83,21 @@ static void add_graph_users(struct walk *walk, found_hooks *hooks, u64 ops)
 	vec_free(&users);
 }
 
+/* Before Linux 5.19, BPF trampolines are among them. Their programs are listed instead. */
 static void add_direct_calls(struct walk *walk, found_hooks *hooks, u64 ops)
 {
 	bool on_all;
 	node_list sites = tracer_sites(walk, ops, &on_all);
+	node_list bpf = kernel_has_member(walk, "bpf_trampoline.cur_image") ?
+				trampoline_images(walk) :
+				(node_list){};
 	site_set directs = direct_calls(walk);
 
 	vec_for_each(site, &sites) {
 		const struct hash_entry *entry = find_entry(&directs, *site);
 
-		if (entry)
+		if (entry && vec_count_below(&bpf, entry->direct) ==
+				     vec_count_below(&bpf, entry->direct + 1))
 			add_hook_at(
 				walk, hooks,
 				(struct hook_record){ .handler = entry->direct,
@@ -100,6 +105,7 @@ static void add_direct_calls(struct walk *walk, found_hooks *hooks, u64 ops)
 						      .flags = HOOK_AT_ENTRY },
 				*site);
 	}
+	vec_free(&bpf);
 	vec_free(&directs);
 	vec_free(&sites);
 }

@@ -77,6 +77,22 @@ static node_list all_trampolines(struct walk *walk)
 		       (node_list){};
 }
 
+node_list trampoline_images(struct walk *walk)
+{
+	node_list all = all_trampolines(walk);
+
+	vec_for_each(entry, &all) {
+		u64 image =
+			walk_field(walk, *entry, "bpf_trampoline.cur_image");
+
+		*entry = image ? walk_field(walk, image,
+					    "bpf_tramp_image.image") :
+				 0;
+	}
+	vec_sort(&all, compare_keys);
+	return all;
+}
+
 void find_trampolines(struct walk *walk, found_hooks *hooks)
 {
 	node_list all = all_trampolines(walk);
