@@ -294,6 +294,27 @@ test_source_lines() {
 	expect_match 'vp_sample.c:[0-9]+: .*static_call\(vp_sample_call\)' module
 }
 
+# addr2line is the judge, for each call in one function.
+test_a_caller_gets_the_line_of_its_call_and_the_inline_chain() {
+	local start size address
+	read -r start size _ < <(nm -S "$DEBUG_VMLINUX" | grep ' do_mkdirat$')
+	size=$(printf %x $((0x$size + 15 & -16))) # as the kernel counts it
+	objdump --no-show-raw-insn --disassemble=do_mkdirat "$DEBUG_VMLINUX" |
+		awk -F : 'behind && NF > 1 { print $1 } { behind = /\tcall/ }' >returns
+	while read -r address; do
+		printf '[    1.000000]  do_mkdirat+%#x/%#x\n' $((0x$address - 0x$start)) $((0x$size)) >>trace
+		printf '%#x\n' $((0x$address - 1)) >>calls
+	done <returns
+	addr2line -i -e "$DEBUG_VMLINUX" <calls | sed 's,.*/,,; s/ .*//' >expected
+	(($(wc -l <expected) > $(wc -l <calls)))
+	ln -s "$DEBUG_VMLINUX" vmlinux
+	report --json --at - <trace >stdout
+	expect_schema verify-vmlinux
+	expect_jq "$(<expected)" '.at[] | ., .inlined[]? | "\(.file | sub(".*/"; "")):\(.line)"'
+	report --at - <trace >text
+	expect_match '^  \w+\(\) is inlined at \S*fs/namei.c:[0-9]+' text
+}
+
 # The module's DWARF is made to name a source file that only the server has.
 test_source_lines_from_debuginfod() {
 	site=$(site_of kmem_cache_free ftrace)

@@ -319,6 +319,38 @@ static void compilers_suffixes(void)
 	EXPECT(!is_made_from("walker", "walk"));
 }
 
+/* A letter for each place: c for a caller's, and - for where the CPU was. */
+static void only_outer_frames_are_callers(void)
+{
+	static const struct example examples[] = {
+		{ "RIP: 0010:vfs_read+0x5/0x2f0\n ksys_read+0x6/0x110\n ? add+0x0/0x40",
+		  "-c-" },
+		{ "pc : vfs_read+0x8/0x2f0\nlr : add+0x4/0x40\n vfs_read+0x8/0x2f0\n add+0x4/0x40",
+		  "-c-c" },
+		{ "[<0>] add+0x4/0x40", "c" },
+		{ "#0  0xffffffff81000005 in vfs_read ()\n#1  0xffffffff81000404 in add ()",
+		  "-c" },
+		{ "cat 7\n\tffffffff81000005 vfs_read+0x5 (k)\n\tffffffff81000404 add+0x4 (k)",
+		  "-c" },
+		{ "@[\n    vfs_read+5\n    add+4\n]: 1", "-c" },
+		{ "vfs_read+5\nadd+4\nffffffff81000404", "---" },
+		{ "   0xffffffff81000000 <vfs_read>:\tnop\n   0xffffffff81000001 <vfs_read+1>:\tnop",
+		  "--" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
+		struct places places = {};
+		char letters[8] = "";
+
+		EXPECT(!read_places(&places, &verdict, examples[i].text, NULL));
+		for (size_t at = 0; at < min_u64(places.all.count, 7); at++)
+			letters[at] = places.all.items[at].is_caller ? 'c' :
+								       '-';
+		EXPECT_STR(examples[i].places, letters);
+		places_free(&places);
+	}
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -330,6 +362,7 @@ int main(void)
 		TEST_CASE(another_boot_or_build),
 		TEST_CASE(nothing_is_passed_over_in_silence),
 		TEST_CASE(compilers_suffixes),
+		TEST_CASE(only_outer_frames_are_callers),
 	};
 
 	make_kernel();

@@ -4,6 +4,7 @@
 
 #include "profile/causes.h"
 #include "profile/words.h"
+#include "report/json.h"
 #include "util/text.h"
 
 #define LONGEST_TEXT 4096
@@ -152,9 +153,6 @@ void json_set_line(json_object *item, const struct profile *profile,
 {
 	struct source_line line;
 
-	if (!find_profile_source(profile, routine, address, &line))
-		return;
-	json_set_text(item, "file", line.file);
-	json_set_number(item, "line", line.line);
-	json_set_text(item, "source", *line.text ? line.text : NULL);
+	if (find_profile_source(profile, routine, address, &line))
+		json_set_source_line(item, &line);
 }

@@ -94,6 +94,57 @@ static struct answer answer_for(const struct verdict *verdict,
 	return answer;
 }
 
+/* A caller's line is that of its call, which ends where the frame begins. */
+static u64 source_address(const struct place *place)
+{
+	return place->address - place->is_caller;
+}
+
+static void print_source(FILE *out, const struct report *report,
+			 const struct answer *answer)
+{
+	u64 address = source_address(answer->place);
+	struct source_line line;
+	inline_chain chain;
+
+	if (!find_source_line(report->sources, answer->object, address, &line))
+		return;
+	print_line(out, report, FAINT, "  %s:%d%s%s", line.file, line.line,
+		   *line.text ? ": " : "", line.text);
+	chain = find_inline_chain(report->sources, answer->object, address);
+	while (chain.count--) {
+		const struct inlined_call *inlined = &chain.items[chain.count];
+
+		print_line(out, report, FAINT, "  %s() is inlined at %s:%d%s%s",
+			   inlined->function, inlined->call.file,
+			   inlined->call.line, *inlined->call.text ? ": " : "",
+			   inlined->call.text);
+	}
+	vec_free(&chain);
+}
+
+static void set_source(json_object *item, const struct report *report,
+		       const struct answer *answer)
+{
+	u64 address = source_address(answer->place);
+	inline_chain chain =
+		find_inline_chain(report->sources, answer->object, address);
+	json_object *calls = chain.count ? json_object_new_array() : NULL;
+
+	json_set_source(item, report, answer->object, address);
+	if (calls)
+		json_object_object_add(item, "inlined", calls);
+	while (chain.count--) {
+		json_object *call = json_object_new_object();
+
+		json_set_text(call, "function",
+			      chain.items[chain.count].function);
+		json_set_source_line(call, &chain.items[chain.count].call);
+		json_object_array_add(calls, call);
+	}
+	vec_free(&chain);
+}
+
 static void print_as_text(FILE *out, const struct report *report,
 			  const struct answer *answer)
 {
@@ -101,7 +152,6 @@ static void print_as_text(FILE *out, const struct report *report,
 	u64 address = answer->place->address;
 	char *name = describe_address(report->verdict, address);
 	const char *stale = answer->place->is_stale ? "? " : "";
-	struct source_line source;
 
 	if (answer->place->lost)
 		print_line(out, report, YELLOW, "? %s: not checked, %s",
@@ -119,10 +169,8 @@ static void print_as_text(FILE *out, const struct report *report,
 			   site->checked == BY_FORM  ? " (by form)" :
 						       " (unconfirmed)",
 			   site->detail);
-	if (answer->object &&
-	    find_source_line(report->sources, answer->object, address, &source))
-		print_line(out, report, FAINT, "  %s:%d%s%s", source.file,
-			   source.line, *source.text ? ": " : "", source.text);
+	if (answer->object)
+		print_source(out, report, answer);
 	free(name);
 }
 
@@ -140,13 +188,15 @@ static json_object *as_json(const struct report *report,
 	json_set_cause(item, answer->site);
 	if (place->is_stale)
 		json_set_boolean(item, "stale", true);
+	if (place->is_caller)
+		json_set_boolean(item, "caller", true);
 	if (place->lost) {
 		json_set_text(item, "address", NULL);
 		json_set_text(item, "frame", place->lost);
 		json_set_text(item, "detail", place->why_lost);
 	}
 	if (answer->object)
-		json_set_source(item, report, answer->object, place->address);
+		set_source(item, report, answer);
 	return item;
 }
 

@@ -4,6 +4,7 @@
 #define REPORT_JSON_H
 
 #include "report/report.h"
+#include "report/source.h"
 #include "util/json.h"
 
 /* A report can have a million entries, so it is printed in pieces. */
@@ -19,6 +20,7 @@ void json_end_report(FILE *out);
 /* An object with the keys address, module, symbol and offset. */
 json_object *json_place(const struct report *report, u64 address);
 void json_set_cause(json_object *item, const struct site *site);
+void json_set_source_line(json_object *item, const struct source_line *line);
 void json_set_source(json_object *item, const struct report *report,
 		     const struct object *object, u64 address);
 

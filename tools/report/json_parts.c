@@ -61,14 +61,18 @@ void json_set_cause(json_object *item, const struct site *site)
 	json_set_text(item, "detail", site ? site->detail : NULL);
 }
 
+void json_set_source_line(json_object *item, const struct source_line *line)
+{
+	json_set_text(item, "file", line->file);
+	json_set_number(item, "line", line->line);
+	json_set_text(item, "source", *line->text ? line->text : NULL);
+}
+
 void json_set_source(json_object *item, const struct report *report,
 		     const struct object *object, u64 address)
 {
-	struct source_line source;
+	struct source_line line;
 
-	if (!find_source_line(report->sources, object, address, &source))
-		return;
-	json_set_text(item, "file", source.file);
-	json_set_number(item, "line", source.line);
-	json_set_text(item, "source", *source.text ? source.text : NULL);
+	if (find_source_line(report->sources, object, address, &line))
+		json_set_source_line(item, &line);
 }

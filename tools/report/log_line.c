@@ -67,6 +67,6 @@ struct log_line unwrap_line(char *text)
 	at += strspn(at, MARGIN);
 	for (size_t size; (size = prefix_size(at)); is_logged = true)
 		at += size + strspn(at + size, MARGIN);
-	return (struct log_line){ at, is_logged, at == text,
+	return (struct log_line){ at, is_logged, at == text, *text == '\t',
 				  at - text >= 2 && starts_with(at - 2, "? ") };
 }

@@ -9,6 +9,7 @@ struct log_line {
 	const char *message;
 	bool is_logged; /* it had the prefix of dmesg, syslog or the journal */
 	bool is_plain; /* it had nothing in front, not even a blank */
+	bool is_tabbed; /* as perf indents a call chain */
 	bool is_stale; /* "? ": the unwinder only found this address on the stack */
 };
 

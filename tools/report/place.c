@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "report/locate.h"
 #include "report/place.h"
+#include "util/text.h"
 
 #define LONGEST_LINE 16384
 #define FORMS \
@@ -21,7 +23,9 @@ struct reader {
 	struct symbol_finder finder;
 	bool is_argument;
 	size_t line;
-	bool line_is_stale;
+	struct log_line text; /* of that line */
+	size_t last_line; /* that had a frame */
+	u64 stopped_at; /* the last address that was no caller's */
 	size_t frames;
 	size_t kernel_frames;
 	size_t lines_without_place;
@@ -75,6 +79,42 @@ static bool must_be_found(const struct frame *frame, enum doubt doubt)
 	       (frame->is_typed || frame->has_offset || frame->has_address);
 }
 
+/* Only the innermost frame of a stack is where the CPU was. The others are behind a call. */
+static bool is_callers(const struct reader *reader, const struct frame *frame)
+{
+	const struct log_line *line = &reader->text;
+	const char *text = line->message;
+
+	if (*text == '#' && isdigit((u8)text[1]))
+		return text[1] != '0';
+	if (starts_with(text, "lr :"))
+		return true;
+	if (frame->size)
+		return frame->offset &&
+		       (starts_with(text, "[<") || frame->start == text);
+	if (!reader->last_line || reader->last_line + 1 != reader->line)
+		return false;
+	return frame->has_address ? line->is_tabbed && !strchr(text, '<') :
+				    frame->offset && !frame->is_typed &&
+					    frame->start == text;
+}
+
+/* arm64 repeats its pc as a trace's first frame, and gdb an address for each inlined function. */
+static void add_place(struct reader *reader, const struct frame *frame,
+		      u64 address)
+{
+	bool is_caller = is_callers(reader, frame) &&
+			 address != reader->stopped_at;
+
+	if (!is_caller)
+		reader->stopped_at = address;
+	vec_push(&reader->places->all,
+		 (struct place){ .address = address,
+				 .is_stale = reader->text.is_stale,
+				 .is_caller = is_caller,
+				 .required = reader->is_argument });
+}
+
 static void add_frame(struct reader *reader, const struct frame *frame)
 {
 	enum doubt doubt = NO_DOUBT;
@@ -92,15 +132,13 @@ static void add_frame(struct reader *reader, const struct frame *frame)
 		vec_push(&reader->places->all,
 			 (struct place){ .lost = text_of(frame),
 					 .why_lost = wording[doubt].why_lost,
-					 .is_stale = reader->line_is_stale,
+					 .is_stale = reader->text.is_stale,
 					 .required =
 						 reader->is_argument ||
 						 must_be_found(frame, doubt) });
 	vec_for_each(address, &reader->addresses)
-		vec_push(&reader->places->all,
-			 (struct place){ .address = *address,
-					 .is_stale = reader->line_is_stale,
-					 .required = reader->is_argument });
+		add_place(reader, frame, *address);
+	reader->last_line = reader->line;
 }
 
 /* An oops names its release behind the taint, and a panic its slide. */
@@ -131,7 +169,7 @@ static void read_line(struct reader *reader, char *text)
 	struct frame frame;
 
 	reader->line++;
-	reader->line_is_stale = line.is_stale;
+	reader->text = line;
 	first_frame(&reader->finder, &line, &frame);
 	if (frame.kind == NO_FRAME || frame.kind == SLIDE) {
 		check_origin(reader, line.message, &frame);

@@ -13,6 +13,7 @@ struct place {
 	char *lost;
 	const char *why_lost;
 	bool is_stale; /* the trace has a "?" before it */
+	bool is_caller; /* its address is a return address */
 	bool required; /* the check cannot pass unless it was compared */
 };
 

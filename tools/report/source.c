@@ -6,18 +6,23 @@
 #include "report/source.h"
 #include "report/source_text.h"
 
+struct scope_range;
+typedef VEC(struct scope_range) scope_index;
+
 /* Not every compiler writes .debug_aranges, so we index the units ourselves. */
-struct unit_range {
+struct scope_range {
 	u64 start;
 	u64 end;
-	Dwarf_Die unit;
+	Dwarf_Die die;
+	scope_index inner; /* filled in on first need */
+	bool has_inner;
 };
 
 struct debug_info {
 	const struct object *object;
 	Dwfl *session;
 	Dwfl_Module *module;
-	VEC(struct unit_range) ranges;
+	scope_index ranges;
 	bool downloaded;
 };
 
@@ -39,33 +44,71 @@ struct sources *sources_new(const struct verdict *verdict,
 	return sources;
 }
 
+static void scope_index_free(scope_index *index)
+{
+	vec_for_each(scope, index)
+		scope_index_free(&scope->inner);
+	vec_free(index);
+}
+
 void sources_free(struct sources *sources)
 {
 	if (!sources)
 		return;
 	vec_for_each(info, &sources->infos) {
 		dwfl_end(info->session);
-		vec_free(&info->ranges);
+		scope_index_free(&info->ranges);
 	}
 	vec_free(&sources->infos);
 	source_tree_free(sources->tree);
 	free(sources);
 }
 
-static void index_units(struct debug_info *info, Dwarf *dwarf)
+static void add_ranges(scope_index *index, Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+		if (start < end)
+			vec_push(index, (struct scope_range){ .start = start,
+							      .end = end,
+							      .die = *die });
+}
+
+static void index_units(struct debug_info *info, Dwarf *dwarf)
+{
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
 	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		for (ptrdiff_t at = 0;
-		     (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
-			if (start < end)
-				vec_push(&info->ranges,
-					 (struct unit_range){ start, end,
-							      die });
+		add_ranges(&info->ranges, &die);
 	vec_sort(&info->ranges, compare_keys);
+}
+
+static struct scope_range *scope_at(const scope_index *index, u64 address)
+{
+	size_t count = vec_count_below(index, address + 1);
+
+	return count && address < index->items[count - 1].end ?
+		       &index->items[count - 1] :
+		       NULL;
+}
+
+/* The function, block or inlined call within @outer that has @address, or NULL. */
+static struct scope_range *inner_scope_at(struct scope_range *outer,
+					  u64 address)
+{
+	Dwarf_Die die;
+
+	if (!outer->has_inner && !dwarf_child(&outer->die, &die)) {
+		do
+			add_ranges(&outer->inner, &die);
+		while (!dwarf_siblingof(&die, &die));
+		vec_sort(&outer->inner, compare_keys);
+	}
+	outer->has_inner = true;
+	return scope_at(&outer->inner, address);
 }
 
 static int no_other_file(Dwfl_Module *module, void **data, const char *name,
@@ -143,33 +186,76 @@ static u64 module_address(const struct debug_info *info, u64 address)
 	return UINT64_MAX - 1;
 }
 
+/* Turns *@address into the one that the DWARF has. */
+static struct scope_range *unit_at(const struct debug_info *info, u64 *address)
+{
+	if (!info->ranges.count)
+		return NULL;
+	*address = info->object->module ? module_address(info, *address) :
+					  *address - info->object->bias;
+	return scope_at(&info->ranges, *address);
+}
+
+static void read_text(struct sources *sources, const struct debug_info *info,
+		      Dwarf_Die *unit, struct source_line *line)
+{
+	const struct object *object = info->object;
+	Dwarf_Attribute folder;
+
+	/* A path in a module that the server does not know may be private. */
+	read_source_line(
+		sources->tree,
+		info->downloaded || !object->name ? &object->build_id : NULL,
+		dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &folder)),
+		line);
+}
+
 bool find_source_line(struct sources *sources, const struct object *object,
 		      u64 address, struct source_line *line)
 {
 	const struct debug_info *info = debug_info_of(sources, object);
-	struct unit_range *range;
-	Dwarf_Attribute folder;
-	Dwarf_Line *row;
-	size_t count;
+	struct scope_range *unit = unit_at(info, &address);
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
 
-	if (!info->ranges.count)
-		return false;
-	address = object->module ? module_address(info, address) :
-				   address - object->bias;
-	count = vec_count_below(&info->ranges, address + 1);
-	range = count ? &info->ranges.items[count - 1] : NULL;
-	row = range && address < range->end ?
-		      dwarf_getsrc_die(&range->unit, address) :
-		      NULL;
 	line->file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	if (!line->file || dwarf_lineno(row, &line->line))
 		return false;
-	/* A path in a module that the server does not know may be private. */
-	read_source_line(sources->tree,
-			 info->downloaded || !object->name ? &object->build_id :
-							     NULL,
-			 dwarf_formstring(dwarf_attr(&range->unit,
-						     DW_AT_comp_dir, &folder)),
-			 line);
+	read_text(sources, info, &unit->die, line);
 	return true;
+}
+
+static bool read_inlined_call(Dwarf_Die *unit, Dwarf_Die *die,
+			      struct inlined_call *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+
+	if (dwarf_tag(die) != DW_TAG_inlined_subroutine ||
+	    dwarf_getsrcfiles(unit, &files, NULL) ||
+	    dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute),
+			    &file) ||
+	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute),
+			    &line))
+		return false;
+	inlined->function = dwarf_diename(die) ?: "?";
+	inlined->call.file = dwarf_filesrc(files, file, NULL, NULL);
+	inlined->call.line = line;
+	return inlined->call.file;
+}
+
+inline_chain find_inline_chain(struct sources *sources,
+			       const struct object *object, u64 address)
+{
+	const struct debug_info *info = debug_info_of(sources, object);
+	struct scope_range *unit = unit_at(info, &address), *scope = unit;
+	struct inlined_call inlined;
+	inline_chain chain = {};
+
+	while (scope && (scope = inner_scope_at(scope, address)))
+		if (read_inlined_call(&unit->die, &scope->die, &inlined)) {
+			read_text(sources, info, &unit->die, &inlined.call);
+			vec_push(&chain, inlined);
+		}
+	return chain;
 }
