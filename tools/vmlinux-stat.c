@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts perf events while a kernel function runs. */
+#include <fcntl.h>
 #include <getopt.h>
+#include <sys/stat.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -59,6 +61,7 @@ struct options {
 	char *labels[MAX_FUNCTIONS];
 	const char *output;
 	bool json;
+	struct output file; /* until it has its name */
 	FILE *out;
 	bool has_begun; /* to write there */
 	struct totals before[MAX_FUNCTIONS]; /* this interval */
@@ -174,64 +177,79 @@ static int parse_options(struct options *options, int argc, char **argv)
 	return 0;
 }
 
-/* The file is opened first, to fail early, but emptied only for a report. */
-static int begin_output(struct options *options)
+static int cannot_write(const struct options *options)
 {
-	if (options->output && !options->has_begun &&
-	    ftruncate(fileno(options->out), 0) && errno != EINVAL)
-		return fail("cannot write %s: %m. Send it somewhere else.",
-			    options->output);
-	options->has_begun = true;
+	return fail("cannot write %s: %s. Send it somewhere else.",
+		    options->output ?: "the report", last_error());
+}
+
+/* A terminal or a pipe gets each interval as it ends, and has nothing to lose. */
+static int open_output(struct options *options)
+{
+	const char *path = options->output;
+	struct stat status;
+
+	if (!path || !strcmp(path, "-"))
+		options->out = stdout;
+	else if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		options->out = fopen(path, "ae");
+	else if (output_open(&options->file, path, OUTPUT_COUNTS))
+		return -1;
+	else
+		options->out = fdopen(
+			fcntl(options->file.fd, F_DUPFD_CLOEXEC, 0), "w");
+	return options->out ? 0 : fail("%m");
+}
+
+/* The file takes its name with the first report in it, and later intervals are appended. */
+static int publish(struct options *options)
+{
+	if (fflush(options->out) || ferror(options->out))
+		return fail("%m");
+	if (!options->file.target)
+		return 0;
+	if (output_share(&options->file) || output_commit(&options->file))
+		return -1;
+	output_close(&options->file);
 	return 0;
 }
 
-/* If the file cannot be emptied, the report at the end says so. */
+/* If the file cannot be written, the report at the end says so. */
 static void print_interval(void *context, u64 elapsed)
 {
 	struct options *options = context;
-	bool is_first = !options->has_begun;
 
-	if (begin_output(options))
-		return;
-	if (is_first && !options->json)
+	if (!options->has_begun && !options->json)
 		interval_print_heading(&options->run, options->out);
+	options->has_begun = true;
 	(options->json ? interval_print_json : interval_print_text)(
 		&options->run, options->before, elapsed, options->out);
-	fflush(options->out);
+	publish(options);
 	memcpy(options->before, options->run.session.totals,
 	       sizeof(options->before));
 }
 
 static int measure_and_report(struct options *options)
 {
-	const char *path = options->output;
-	FILE *out;
-
-	if (path && output_check(path, OUTPUT_COUNTS))
-		return fail("cannot write %s: %s. Send it somewhere else.",
-			    path, last_error());
-	out = options->out = path ? fopen(path, "ae") : stdout;
-	if (!out)
-		return fail("cannot write %s: %m. Send it somewhere else.",
-			    path);
+	if (open_output(options))
+		return cannot_write(options);
 	options->run.ticker.tick = print_interval;
 	options->run.ticker.context = options;
-	if (measurement_run(&options->run) || begin_output(options))
+	if (measurement_run(&options->run))
 		return -1;
 	(options->json ? measurement_print_json :
-			 measurement_print_text)(&options->run, out);
-	if (ferror(out) | fclose(out))
-		return fail("cannot write %s: %m. Send it somewhere else.",
-			    path ?: "the report");
-	return 0;
+			 measurement_print_text)(&options->run, options->out);
+	return publish(options) ? cannot_write(options) : 0;
 }
 
 int main(int argc, char **argv)
 {
-	static struct options options;
+	static struct options options = { .file = { .fd = -1, .stream = -1 } };
+	int result = parse_options(&options, argc, argv) ?:
+			     measure_and_report(&options);
 
-	if (parse_options(&options, argc, argv) ||
-	    measure_and_report(&options)) {
+	output_close(&options.file);
+	if (result) {
 		complain("%s", last_error());
 		return EXIT_TROUBLE;
 	}

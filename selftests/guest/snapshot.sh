@@ -147,7 +147,7 @@ test_saves_without_an_image_but_not_on_a_full_disk() {
 	mount -t tmpfs tmpfs /boot
 	mount -t tmpfs tmpfs /lib/modules
 	expect_status 0 vmlinux-snapshot -o bare.elf
-	expect_match "state is missing" stderr
+	expect_match "cannot pass a check" stderr
 	echo 0 >"$FLIP"
 	expect_status 2 verify-vmlinux --diff --since /run/traced.elf
 	expect_match '^@@ vp_sample_work\S* \[vp_sample\] @@ unchecked' stdout
@@ -159,7 +159,8 @@ test_saves_without_an_image_but_not_on_a_full_disk() {
 	expect_equal file "$(ls -A small)"
 	cmp older small/file
 	umount small /boot /lib/modules
-	expect_status 0 verify --live bare.elf
+	expect_status 2 verify --live bare.elf --json
+	expect_jq '[0,true]' '[.summary.unexplained, (.incomplete | test("without the kernel.s image"))]'
 }
 
 # A static key flips when the random number generator gets ready: let it, first.

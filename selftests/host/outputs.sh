@@ -75,4 +75,42 @@ test_an_initrd_is_neither_carried_nor_cached() {
 	expect_status 1 grep -r 'the key to the disk' profile
 }
 
+test_nor_is_one_that_is_built_into_the_kernel() {
+	python3 "$TOP/selftests/host/rewrap.py" payload "$VMLINUZ" | zstd -d |
+		LC_ALL=C sed 's,dev/console\x00\(\x00*0707\),secret/disk\x00\1,' >vmlinux
+	expect_match secret/disk vmlinux
+	make_profile --vmlinux "$PWD/vmlinux"
+	rm vmlinux
+	expect_status 0 vmlinux-profile profile
+	expect_no_match . stderr
+	python3 -c 'import sys; all = sys.stdin.buffer.read(); name = sys.argv[1].encode()
+sys.stdout.buffer.write(all[all.index(name) + 256:])' "$PWD/vmlinux" <profile/kcore_dir/kcore >carried
+	zstd -dcf carried >unpacked 2>stderr || true # other notes follow it
+	expect_match "Linux version $(cut -c -4 <<<"$RELEASE")" unpacked
+	expect_no_match secret/disk unpacked
+}
+
+test_a_damaged_profile_gives_its_true_answer_or_none() {
+	local part size cut refused=0
+	make_profile
+	vmlinux-profile profile --json >whole
+	for part in profile/data profile/kcore_dir/*; do
+		cp "$part" intact
+		size=$(stat -c %s intact)
+		for cut in $((size - 9)) $((size * 9 / 10)) $((size / 2)) $((size / 9)) 0; do
+			truncate -s "$cut" "$part"
+			if vmlinux-profile profile --json >stdout 2>stderr; then
+				cmp whole stdout
+			else
+				expect_equal 2 $? "the status with $cut bytes of $part"
+				refused=$((refused + 1))
+			fi
+		done
+		cp intact "$part"
+	done
+	((refused >= 15))
+	sed -i 's/ vfs_read$/ vfs_raed/' profile/kcore_dir/kallsyms
+	expect_status 2 vmlinux-profile profile
+}
+
 run_tests

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "common/note.h"
 #include "kernel/kallsyms_text.h"
 #include "profile/code.h"
 #include "source/profile_folder.h"
@@ -81,13 +84,57 @@ static u64 end_of_code(const struct profile_code *code, u64 address)
 		       0;
 }
 
-static void read_routines(struct profile_code *code)
+/* A sum of these does not depend on the order. Names that were escaped all count alike. */
+static u64 hash_symbol(const struct profile_code *code, u64 address,
+		       const char *name)
+{
+	size_t plain = 0;
+
+	while (name[plain] > ' ' && name[plain] < 0x7f && name[plain] != '\\')
+		plain++;
+	return end_of_code(code, address) && plain &&
+			       strcmp(name, "_text") != 0 &&
+			       strcmp(name, "_etext") != 0 ?
+		       crc32(address, (const u8 *)name, plain) :
+		       0;
+}
+
+/* The kcore has the same symbols, unless it holds code alone. */
+static bool agrees_with_kcore(const struct profile_code *code, u64 sum)
+{
+	struct elf_symtab symtab = elf_symtab(code->kcore.elf, SHT_SYMTAB);
+
+	for (size_t i = 1; i < symtab.count; i++)
+		sum -= hash_symbol(code, symtab.symbols[i].st_value,
+				   elf_symbol_name(&symtab,
+						   &symtab.symbols[i]));
+	return !sum ||
+	       !memory_file_note(&code->kcore, VP_NOTE_NAME, VP_NOTE_KERNEL);
+}
+
+static bool is_whole(const struct memory_file *kcore)
+{
+	struct stat status;
+
+	if (fstat(kcore->fd, &status))
+		return false;
+	vec_for_each(segment, &kcore->segments)
+		if (!fits(segment->offset, segment->size, status.st_size))
+			return false;
+	return !elf_header(kcore->elf).e_shoff ||
+	       elf_headers_end(kcore->elf, status.st_size);
+}
+
+/* Returns the sum of the symbols' hashes. */
+static u64 read_routines(struct profile_code *code)
 {
 	struct kallsyms_line line;
+	u64 sum = 0;
 
 	for (char *text = code->kallsyms; next_kallsyms_line(&text, &line);) {
 		u64 end = end_of_code(code, line.address);
 
+		sum += hash_symbol(code, line.address, line.name);
 		if (!strcmp(line.name, "_text"))
 			code->text = line.address;
 		else if (end)
@@ -104,6 +151,7 @@ static void read_routines(struct profile_code *code)
 	}
 	vec_sort(&code->saved, compare_routines);
 	merge_routines(code);
+	return sum;
 }
 
 static int open_members(struct profile_code *code, int folder)
@@ -117,11 +165,17 @@ static int open_members(struct profile_code *code, int folder)
 	close(fd);
 	if (result)
 		return fail("its " SAVED_KCORE " is damaged: %s", last_error());
+	if (!is_whole(&code->kcore))
+		return fail("its " SAVED_KCORE " is cut short");
 	code->machine = elf_header(code->kcore.elf).e_machine;
 	code->kallsyms = read_text_at(folder, KCORE_DIR "/kallsyms");
 	if (!code->kallsyms)
 		return fail("its " KCORE_DIR "/kallsyms cannot be read: %m");
-	read_routines(code);
+	if (!*code->kallsyms || strchr(code->kallsyms, 0)[-1] != '\n')
+		return fail("its " KCORE_DIR "/kallsyms is cut short");
+	if (!agrees_with_kcore(code, read_routines(code)))
+		return fail("its " KCORE_DIR "/kallsyms and its " SAVED_KCORE
+			    " disagree, so one is damaged. Copy it again");
 	return code->saved.count ? 0 :
 				   fail("its " KCORE_DIR
 					"/kallsyms names none of its code");

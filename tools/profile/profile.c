@@ -5,6 +5,7 @@
 #include "profile/blame.h"
 #include "profile/perf.h"
 #include "profile/tally.h"
+#include "report/gaps.h"
 #include "report/source.h"
 #include "snapshot/profile_folder.h"
 #include "source/carried.h"
@@ -46,6 +47,25 @@ static int parse_recording(const char *path, struct recording *recording)
 	return result;
 }
 
+static int check_threads_files(const char *data)
+{
+	int result = 0;
+
+	for (int number = 0; !result; number++) {
+		char *path = xasprintf("%s.%d", data, number);
+		struct blob bytes = {};
+
+		if (access(path, F_OK))
+			result = 1;
+		else if (blob_load(&bytes, path) ||
+			 recording_check_part(bytes.bytes, bytes.size))
+			result = fail("%s: %s", path, last_error());
+		blob_free(&bytes);
+		free(path);
+	}
+	return result < 0 ? -1 : 0;
+}
+
 /* Leaves in *@text where the recording has the kernel. */
 static int check_recording(const char *path, u64 *text)
 {
@@ -62,7 +82,8 @@ static int check_recording(const char *path, u64 *text)
 			access(path, F_OK) ?
 				fail("%m. To record one, put -- before a command") :
 				fail("it is a folder with no recording in it");
-	else if (parse_recording(is_file ? path : data, &recording))
+	else if (parse_recording(is_file ? path : data, &recording) ||
+		 check_threads_files(data))
 		result = fail(
 			"%s. Copy it again, or make another with vmlinux-profile -- COMMAND",
 			last_error());
@@ -162,6 +183,30 @@ static void list_key_sites(struct profile *profile)
 	vec_sort(&profile->key_sites, compare_keys);
 }
 
+/* A file that the folder carries was sound when it was saved. */
+static int check_carried_files(const struct profile *profile)
+{
+	const struct live *live = &profile->run.subject.live;
+	size_t size;
+
+	if (live->failure)
+		return fail("%s.", live->failure);
+	vec_for_each(gap, &profile->run.verdict.gaps)
+		if (is_whole_module(gap) && gap->kind != GAP_EXCUSED &&
+		    find_carried(live, &gap->object->build_id, &size))
+			return fail("%s.", gap->reason);
+	return 0;
+}
+
+static bool may_do_without_verdict(const struct profile *profile)
+{
+	const struct subject *subject = &profile->run.subject;
+	size_t size;
+
+	return subject->state && !subject->live.failure &&
+	       !find_carried(&subject->live, &subject->live.build_id, &size);
+}
+
 /* Without a verdict, causes still follow from names and from instructions. */
 static int judge_code(struct profile *profile,
 		      const struct profile_options *options)
@@ -177,7 +222,7 @@ static int judge_code(struct profile *profile,
 		return 0;
 	}
 	if (verify_kernel(&files, &profile->run)) {
-		if (files.vmlinux)
+		if (files.vmlinux || !may_do_without_verdict(profile))
 			return -1;
 		warn_of(profile,
 			"Patches are not marked, and inline mitigations such as PTI count as kernel: %s",
@@ -189,7 +234,7 @@ static int judge_code(struct profile *profile,
 		sources_new(&profile->run.verdict, options->source_dir, false);
 	list_findings(profile);
 	list_key_sites(profile);
-	return 0;
+	return check_carried_files(profile);
 }
 
 static int take_events(FILE *evlist, void *profile)

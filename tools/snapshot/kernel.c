@@ -107,6 +107,8 @@ static const char *gap_of_source(const struct take *take)
 {
 	const struct live *live = &take->run.subject.live;
 
+	if (take->unverified && live->has_heap)
+		return "it was taken without the kernel's image, so it lacks the function pointers. Take it again, and give vmlinux-snapshot the files";
 	if (live->saved_gap || live->running || take->unverified)
 		return live->saved_gap;
 	vec_for_each(gap, &take->run.verdict.gaps)
@@ -217,8 +219,7 @@ static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
 	const char *gap = gap_of_source(take);
 
 	if (gap)
-		warn("like its source, the snapshot cannot pass a check: %s",
-		     gap);
+		warn("the snapshot cannot pass a check: %s", gap);
 	if (!take->run.subject.live.has_variables)
 		return;
 	if (take->unverified)

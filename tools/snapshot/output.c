@@ -217,6 +217,15 @@ int output_open(struct output *output, const char *path, enum output_kind kind)
 	return output->target ? open_beside_target(output) : fail("%m");
 }
 
+int output_share(const struct output *output)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return fchmod(output->fd, 0666 & ~mask) && errno != EPERM ? fail("%m") :
+								    0;
+}
+
 static int copy_to_stream(const struct output *output)
 {
 	u8 chunk[1 << 16];

@@ -33,6 +33,8 @@ int output_check(const char *path, enum output_kind kind);
 int output_open(struct output *output, const char *path, enum output_kind kind);
 /* Fails if it would replace @input, which may be NULL, or "-" for standard input. */
 int output_spare(const struct output *output, const char *input);
+/* For a file that tells no addresses: gives it the mode that the umask allows. */
+int output_share(const struct output *output);
 int output_commit(struct output *output);
 void output_close(struct output *output);
 

@@ -16,6 +16,7 @@
 /* perf's own records and flags, which the kernel's header lacks. */
 #define RECORD_TRACING_DATA 66
 #define RECORD_FINISHED_ROUND 68
+#define RECORD_AUXTRACE 71
 #define RECORD_COMPRESSED 81
 #define RECORD_FINISHED_INIT 82
 #define FEATURE_BUILD_ID 2
@@ -58,6 +59,19 @@ struct cursor {
 	u64 end;
 };
 
+/* Two kinds of record are followed by bytes that their size leaves out. */
+static u64 size_of_payload(const struct record *record)
+{
+	const u8 *body = record->bytes + sizeof(record->head);
+	size_t size = record->head.size - sizeof(record->head);
+
+	if (record->head.type == RECORD_TRACING_DATA && size >= sizeof(u32))
+		return get32(body);
+	return record->head.type == RECORD_AUXTRACE && size >= sizeof(u64) ?
+		       get64(body) :
+		       0;
+}
+
 static bool next_record(struct cursor *cursor, struct record *record)
 {
 	if (!fits(cursor->at, sizeof(record->head), cursor->end))
@@ -68,7 +82,21 @@ static bool next_record(struct cursor *cursor, struct record *record)
 	    !fits(cursor->at, record->head.size, cursor->end))
 		return false;
 	cursor->at += record->head.size;
+	cursor->at += min_u64(size_of_payload(record), cursor->end);
 	return true;
+}
+
+static int check_records(struct cursor cursor)
+{
+	for (struct record record; next_record(&cursor, &record);)
+		continue;
+	return cursor.at == cursor.end ? 0 :
+					 fail("it is damaged, or cut short");
+}
+
+int recording_check_part(const u8 *bytes, size_t size)
+{
+	return check_records((struct cursor){ bytes, 0, size });
 }
 
 /* NULL unless the record is of the host's kernel and has a whole name there. */
@@ -137,6 +165,8 @@ static int read_mappings(struct recording *recording, struct cursor cursor)
 {
 	struct record record;
 
+	if (check_records(cursor))
+		return -1;
 	while (next_record(&cursor, &record))
 		switch (record.head.type) {
 		case PERF_RECORD_MMAP:
@@ -146,11 +176,6 @@ static int read_mappings(struct recording *recording, struct cursor cursor)
 				return fail("it lists over %d modules",
 					    MAX_MODULES);
 			break;
-		case RECORD_TRACING_DATA:
-			if (record.head.size >= sizeof(record.head) + 4)
-				cursor.at += get32(record.bytes +
-						   sizeof(record.head));
-			break;
 		case PERF_RECORD_SAMPLE:
 		case RECORD_FINISHED_ROUND:
 		case RECORD_COMPRESSED:
@@ -158,7 +183,7 @@ static int read_mappings(struct recording *recording, struct cursor cursor)
 			recording->has_samples = finds_sample(cursor, record);
 			return 0;
 		}
-	return cursor.at == cursor.end ? 0 : fail("it is damaged");
+	return 0;
 }
 
 static void add_build_id(struct recording *recording,
@@ -188,30 +213,39 @@ static void add_build_id(struct recording *recording,
 	free(name);
 }
 
-/* Behind the data is one section for each feature that the header has. */
-static int read_build_ids(struct recording *recording, const u8 *bytes,
-			  size_t size, const struct file_header *header)
+static void read_build_ids(struct recording *recording, struct cursor cursor)
 {
-	u64 earlier = header->features[0] & ((1 << FEATURE_BUILD_ID) - 1);
-	u64 entry = header->data.offset + header->data.size +
-		    __builtin_popcountll(earlier) * sizeof(struct file_section);
 	struct name_index modules = {};
-	struct file_section ids;
-	struct cursor cursor;
 	struct record record;
 
-	if (!(header->features[0] & 1 << FEATURE_BUILD_ID))
-		return 0;
-	if (!fits(entry, sizeof(ids), size))
-		return fail("it is cut short");
-	memcpy(&ids, bytes + entry, sizeof(ids));
-	if (!fits(ids.offset, ids.size, size))
-		return fail("it is cut short");
-	cursor = (struct cursor){ bytes, ids.offset, ids.offset + ids.size };
 	name_index_of(&modules, &recording->modules);
 	while (next_record(&cursor, &record))
 		add_build_id(recording, &modules, &record);
 	name_index_free(&modules);
+}
+
+/* Behind the data is one section for each feature that the header has. */
+static int read_features(struct recording *recording, const u8 *bytes,
+			 size_t size, const struct file_header *header)
+{
+	u64 entry = header->data.offset + header->data.size;
+	struct file_section section;
+
+	for (u32 bit = 0; bit < 8 * sizeof(header->features); bit++) {
+		if (!(header->features[bit / 64] >> bit % 64 & 1))
+			continue;
+		if (!fits(entry, sizeof(section), size))
+			return fail("it is cut short");
+		memcpy(&section, bytes + entry, sizeof(section));
+		entry += sizeof(section);
+		if (!fits(section.offset, section.size, size))
+			return fail("it is cut short");
+		if (bit == FEATURE_BUILD_ID)
+			read_build_ids(recording,
+				       (struct cursor){ bytes, section.offset,
+							section.offset +
+								section.size });
+	}
 	return 0;
 }
 
@@ -236,7 +270,7 @@ int recording_parse(struct recording *recording, const u8 *bytes, size_t size)
 		    (struct cursor){ bytes, header.data.offset,
 				     header.data.offset + header.data.size }))
 		return -1;
-	return read_build_ids(recording, bytes, size, &header);
+	return read_features(recording, bytes, size, &header);
 }
 
 void recording_free(struct recording *recording)

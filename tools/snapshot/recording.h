@@ -22,6 +22,8 @@ struct recording {
 
 /* Errors do not name the file. Free @recording whatever the result. */
 int recording_parse(struct recording *recording, const u8 *bytes, size_t size);
+/* For the files that perf record --threads writes beside it. */
+int recording_check_part(const u8 *bytes, size_t size);
 void recording_free(struct recording *recording);
 
 #endif
