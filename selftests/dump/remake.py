@@ -56,6 +56,7 @@ def main():
     parser.add_argument("--without", type=number, metavar="PHYSICAL")
     parser.add_argument("--write", type=number, nargs=2, metavar=("PHYSICAL", "U64"))
     parser.add_argument("--flip", type=number, metavar="PHYSICAL")
+    parser.add_argument("--clear", type=number, nargs=2, metavar=("PHYSICAL", "SIZE"))
     options = parser.parse_args()
     dump = os.open(options.dump, os.O_RDONLY)
     out = os.open(options.out, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
@@ -73,6 +74,8 @@ def main():
         copy(dump, out, offset, size)
         if options.write and kind == PT_LOAD and 0 <= options.write[0] - address < size:
             os.pwrite(out, struct.pack("<Q", options.write[1]), start + options.write[0] - address)
+        if options.clear and kind == PT_LOAD and 0 <= options.clear[0] - address < size:
+            os.pwrite(out, bytes(options.clear[1]), start + options.clear[0] - address)
         if options.flip and kind == PT_LOAD and 0 <= options.flip - address < size:
             byte, = os.pread(dump, 1, offset + options.flip - address)
             os.pwrite(out, bytes([byte ^ 0xff]), start + options.flip - address)

@@ -60,10 +60,10 @@ test_user() {
 
 # No name may match arm64's hypervisor, which cannot be compared.
 test_the_mode_asked_for_is_in_force() {
-	local pair
+	local pair names=('kmem_cache_*' '*vfs_*' 'create_*')
+	[[ $DEB_ARCH != amd64 ]] || names+=('entry_*')
 	[[ $OPTIONS != *--uefi* ]] || expect_match '^systab$' "$DUMPS/efi"
-	check "$DUMPS/dump" --diff --only "$(sed -E 's/:[^,]*//g' <<<"$WANTED")" 'kmem_cache_*' \
-		'*vfs_*' 'create_*' 'entry_*' >report
+	check "$DUMPS/dump" --diff --only "$(sed -E 's/:[^,]*//g' <<<"$WANTED")" "${names[@]}" >report
 	for pair in ${WANTED//,/ }; do
 		expect_match "^@@ .* @@ ${pair%%:*}: .*${pair#*:}" report
 	done

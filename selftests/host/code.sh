@@ -10,6 +10,11 @@
 # shellcheck source=../dump/host.sh
 . "$(dirname "$0")/../dump/host.sh"
 
+# The few programs lie at the start of their pack.
+unused_page_of_pack() {
+	printf '%#x\n' $(((0x$(awk '/ bpf_prog_.*\[bpf\]/ && !found++ { print $1 }' "$DUMPS/kallsyms") + (1 << 20)) & -4096))
+}
+
 take_dumps() {
 	local state
 	start_guest --memory 640M "$@" -- selftests/dump/code-in-guest
@@ -17,6 +22,7 @@ take_dumps() {
 		await_guest "$state"
 		control stop
 		control physical "$(symbol _sdata)" >"$DUMPS/data.physical"
+		control physical "$(unused_page_of_pack)" >"$DUMPS/pack.physical"
 		dump elf "$state.dump"
 		release_guest
 	done
@@ -67,6 +73,16 @@ test_the_list_has_what_the_kernel_names() {
 	done
 }
 
+# XDP's dispatcher fills a pack that it opens with zeros. Other bytes there have no owner.
+test_zeros_are_filler_in_a_bpf_pack() {
+	local page
+	page=$(<"$DUMPS/pack.physical")
+	remake --clear $((page + 64)) 4032 "$DUMPS/sound.dump" zeros
+	expect_status 0 check zeros
+	remake --flip $((page + 100)) zeros spoilt
+	expect_status 1 check spoilt
+}
+
 test_a_pointer_into_a_module_is_a_hook() {
 	expect_status 0 check "$DUMPS/sound.dump" --list hooks
 	expect_match 'rcu_panic_block +pointer +vp_stray_answer.* vp_stray' stdout
@@ -99,6 +115,20 @@ test_no_name_and_no_other_mode_hides_memory_without_an_owner() {
 	expect_match 'modified, unexplained: .* no owner' stdout
 	expect_status 1 check "$DUMPS/sound.dump" --compare "$DUMPS/faulty.dump"
 	expect_match '^FAILED: .*faulty.dump' <(head -n 1 stdout)
+}
+
+test_each_mode_and_form_gives_the_faults_their_verdict() {
+	# shellcheck source=../verdict.sh
+	. "$TOP/selftests/verdict.sh"
+	save_snapshot sound.dump before
+	STRIDE=2 expect_in_each_mode 1 "$DUMPS/faulty.dump" before \
+		"$(awk '$2 == "page" { print $1 }' "$DUMPS/planted")" vfs_dedupe_file_range "${DISK[@]}"
+}
+
+test_a_snapshot_taken_without_the_image_cannot_pass() {
+	expect_status 0 vmlinux-snapshot --live "$DUMPS/sound.dump" --root . -o bare
+	expect_match 'cannot pass a check' stderr
+	expect_status 2 check bare
 }
 
 test_1000_of_the_kernels_own_pointers_are_found() {

@@ -85,6 +85,15 @@ test_changed_byte_is_found_in_each_format() {
 	expect_one_change rearranged "$(changed_address)"
 }
 
+test_no_damage_hides_a_change() {
+	# shellcheck source=../verdict.sh
+	. "$TOP/selftests/verdict.sh"
+	cp "$DUMPS/elf" elf
+	makedumpfile -R compressed <"$DUMPS/kdump-zlib"
+	MUTATIONS=30 survive_mutations elf
+	MUTATIONS=30 survive_mutations compressed
+}
+
 test_dump_comes_through_a_pipe() {
 	expect_one_change - "$(changed_address)" < <(cat "$DUMPS/elf")
 }

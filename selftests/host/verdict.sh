@@ -1,15 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # One verdict: each kind of finding and gap, from each kind of file, in each form of output.
-# run: quick 6.12
+# The argument thins the combinations out.
+# run: quick 6.12 5
+# run: all 6.12 1
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../sample.sh
 . "$(dirname "$0")/../sample.sh"
+# shellcheck source=../verdict.sh
+. "$(dirname "$0")/../verdict.sh"
 use_sample usual
 
-VERDICTS=(explained unexplained incomplete)
-FIRST_WORDS=(OK FAILED INCOMPLETE)
+STRIDE=${1:-1}
 STOCK=(--vmlinux "$VMLINUZ" --module-dir "$KERNEL_ROOT/lib/modules/$RELEASE")
 
 edit() {
@@ -23,50 +26,41 @@ address_of() {
 
 # changed SOURCE VERB ARGUMENT...: makes ./file.
 changed() {
-	cp "$SAMPLE/$1" file
+	rm -rf file
+	cp "$SAMPLE/${1/profile/snapshot}" file
 	edit file "${@:2}"
+	[[ $1 == profile ]] || return 0
+	cp "$SAMPLE/perf.data" folder
+	vmlinux-snapshot "${DISK[@]}" --live file --perf folder
+	rm file && mv folder file
 }
 
-# expect_everywhere STATUS CLEAN OPTION...: of ./file. CLEAN is the file before its change.
-expect_everywhere() {
-	local status=$1 verdict=${VERDICTS[$1]} run=(verify-vmlinux "${@:3}" --live)
-	expect_status "$status" "${run[@]}" file --metrics-file metrics
-	expect_match "^${FIRST_WORDS[status]}: " <(head -n 1 stdout)
-	expect_match "^vmlinux_verdict\{verdict=\"$verdict\"\} 1" metrics
-	expect_status "$status" "${run[@]}" file --metrics
-	expect_match "^vmlinux_verdict\{verdict=\"$verdict\"\} 1" stdout
-	expect_status "$status" "${run[@]}" file --json --list keys
-	expect_jq "$verdict" .verdict
-	expect_status "$status" "${run[@]}" file --json --since "$SAMPLE/$2"
-	expect_jq "$verdict" .verdict
-	expect_status "$status" "${run[@]}" file --json --compare file
-	expect_jq "$verdict" .verdict
-	# Whether the two differ too depends on the change.
-	"${run[@]}" "$SAMPLE/$2" --json --compare file >stdout 2>stderr || true
-	expect_jq $((status == 0)) 'if .verdict == "explained" then 1 else 0 end'
+# expect_of_each_source STATUS SOURCES SYMBOL BYTES OPTION...: with those bytes in that symbol.
+expect_of_each_source() {
+	local source place
+	place=$(address_of "$3" 8)
+	for source in $2; do
+		changed "$source" poke "$place" "$4"
+		expect_in_each_mode "$1" file "$SAMPLE/${source/profile/snapshot}" "$place" "$3" "${@:5}"
+	done
 }
 
 test_a_clean_kernel() {
-	for source in copy snapshot; do
-		ln -sf "$SAMPLE/$source" file
-		expect_everywhere 0 "$source" "${DISK[@]}"
-	done
+	expect_of_each_source 0 'copy snapshot profile' vfs_rmdir '' "${DISK[@]}"
 }
 
 test_a_changed_instruction() {
-	for source in copy snapshot; do
-		changed "$source" poke "$(address_of vp_sample_negate 8)" f4f4
-		expect_everywhere 1 "$source" "${DISK[@]}"
-	done
+	expect_of_each_source 1 'copy snapshot profile' vp_sample_negate f4f4 "${DISK[@]}"
 	expect_status 1 check file
 	expect_match '^unexplained: .* vp_sample_negate' <(sed '/^mechanism/q' stdout)
 }
 
-test_the_same_with_its_file_deleted() {
-	for source in copy snapshot; do
-		changed "$source" poke "$(address_of vp_sample_negate 8)" f4f4
-		expect_everywhere 2 "$source" "${STOCK[@]}"
-	done
+test_a_changed_constant() {
+	expect_of_each_source 1 'copy snapshot profile' linux_banner 00 "${DISK[@]}"
+}
+
+test_a_changed_module_whose_file_was_deleted() {
+	expect_of_each_source 2 'copy snapshot profile' vp_sample_negate f4f4 "${STOCK[@]}"
 	expect_status 2 verify-vmlinux "${STOCK[@]}" --live file
 	expect_equal 1 "$(cat stdout stderr | grep -c -e --module-dir)" 'lines of advice'
 	expect_status 0 verify-vmlinux "${STOCK[@]}" --live file vmlinux loop
@@ -76,9 +70,28 @@ test_a_breakpoint_that_only_root_could_confirm() {
 	local probed
 	probed=$(check "$SAMPLE/snapshot" --json --diff --only kprobe vfs_unlink | jq -r '.sites[0].address')
 	changed copy poke "$probed" cc
-	expect_everywhere 2 copy "${DISK[@]}"
+	expect_in_each_mode 2 file "$SAMPLE/copy" "$probed" vfs_unlink "${DISK[@]}"
 	expect_status 2 check file --at "$probed"
 	expect_match 'Use sudo to confirm' stderr
+}
+
+test_a_hook_that_is_not_allowed() {
+	local mode
+	: >nothing
+	for mode in --strict '--diff --only kprobe' '--list hooks' "--since $SAMPLE/snapshot"; do
+		# shellcheck disable=SC2086
+		expect_verdict 3 check "$SAMPLE/snapshot" --allow nothing $mode
+	done
+}
+
+test_no_damage_hides_a_change() {
+	local source
+	for source in copy snapshot; do
+		changed "$source" poke "$(address_of vp_sample_negate 8)" f4f4
+		survive_mutations file
+	done
+	changed profile poke "$(address_of linux_banner 8)" 00
+	survive_mutations file/kcore_dir/kcore file
 }
 
 test_a_file_that_only_says_that_a_module_has_left() {

@@ -5,9 +5,8 @@
 #include "kernel/records.h"
 #include "util/text.h"
 
-/* These are macros, which BTF does not have. */
+/* These are macros too. */
 #define PACK_BYTES_PER_NODE (2 << 20)
-#define PACK_CHUNK 64
 #define MAX_NODES 1024
 /* Behind a BPF program come its table of exceptions and some padding. */
 #define LONGEST_PROGRAM_TAIL (16 << 20)

@@ -5,6 +5,9 @@
 
 #include "kernel/code_map.h"
 
+/* The unit of a BPF pack. It is a macro, which BTF does not have. */
+#define PACK_CHUNK 64
+
 struct claims {
 	code_map named;
 	code_map stubs; /* within their pages, which are among the named */

@@ -48,28 +48,48 @@ static bool read_ram(void *context, u64 physical, void *buffer, size_t size)
 			 survey->ram_offset + physical, buffer, size);
 }
 
-/* /proc/kcore lacks the fixed mappings. What is not in RAM either reads as zeros. */
-static void read_code(struct survey *survey, u64 address, u8 *bytes, u64 size)
+/* /proc/kcore lacks the fixed mappings. What is not in RAM either gives false, and zeros. */
+static bool read_code(struct survey *survey, u64 address, u8 *bytes, u64 size)
 {
-	if (!walk_spend(survey->walk, 1 + size / BYTES_IN_STEP) ||
-	    (!live_read(survey->walk->facts->live, address, bytes, size) &&
-	     !paging_read(&survey->paging, address, bytes, size)))
-		memset(bytes, 0, size);
+	if (walk_spend(survey->walk, 1 + size / BYTES_IN_STEP) &&
+	    (live_read(survey->walk->facts->live, address, bytes, size) ||
+	     paging_read(&survey->paging, address, bytes, size)))
+		return true;
+	memset(bytes, 0, size);
+	return false;
+}
+
+/* A pack that XDP's dispatcher has opened is full of zeros, but for chunks that were freed. */
+static bool is_unused_in_pack(const struct survey *survey, const u8 *bytes,
+			      u64 size)
+{
+	static const u8 zeros[PACK_CHUNK];
+
+	for (u64 at = 0; at < size; at += PACK_CHUNK) {
+		u64 part = min_u64(size - at, PACK_CHUNK);
+
+		if (!is_filler(survey, bytes + at, part) &&
+		    memcmp(bytes + at, zeros, part) != 0)
+			return false;
+	}
+	return true;
 }
 
 static void claim_block_by_contents(struct survey *survey, u64 start, u64 size,
-				    code_map *claims)
+				    const code_map *packs, code_map *claims)
 {
 	u8 *bytes = xcalloc(size, 1);
+	bool was_read = read_code(survey, start, bytes, size);
 
-	read_code(survey, start, bytes, size);
-	for (u64 at = 0; at < size;) {
+	for (u64 at = 0; was_read && at < size;) {
 		struct code_range page = { .address = start + at };
 
 		page.size = min_u64(
 			size - at, page_size_of(survey) -
 					   page.address % page_size_of(survey));
-		if (is_filler(survey, bytes + at, page.size))
+		if (is_filler(survey, bytes + at, page.size) ||
+		    (code_at(packs, page.address) &&
+		     is_unused_in_pack(survey, bytes + at, page.size)))
 			page.kind = CODE_FILLER;
 		else if (page.size == page_size_of(survey))
 			survey->arch->recognize(survey->walk, bytes + at,
@@ -81,7 +101,7 @@ static void claim_block_by_contents(struct survey *survey, u64 start, u64 size,
 	free(bytes);
 }
 
-static void claim_by_contents(struct survey *survey)
+static void claim_by_contents(struct survey *survey, const code_map *packs)
 {
 	code_map claims = {};
 	u64 total = 0;
@@ -93,7 +113,8 @@ static void claim_by_contents(struct survey *survey)
 		     at += size, total += size) {
 			size = min_u64(code_end(range) - at,
 				       READ_AT_ONCE - at % READ_AT_ONCE);
-			claim_block_by_contents(survey, at, size, &claims);
+			claim_block_by_contents(survey, at, size, packs,
+						&claims);
 		}
 	settle_claims(&survey->open, &claims, &survey->owned);
 }
@@ -146,7 +167,7 @@ static void look(struct survey *survey)
 	settle_claims(&survey->open, &claims.stubs, &survey->owned);
 	settle_claims(&survey->open, &claims.named, &survey->owned);
 	settle_claims(&survey->open, &claims.packed, &survey->owned);
-	claim_by_contents(survey);
+	claim_by_contents(survey, &claims.packs);
 	claim_by_allocator(survey, &claims.packs);
 	survey->in_flux = survey->open.count && (claims.module_in_transit ||
 						 code_is_in_flux(walk->facts));
