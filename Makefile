@@ -21,7 +21,7 @@ DKMSDIR ?= /usr/src/vmlinux-proc-$(VERSION)
 
 MODULE_SOURCES := Makefile Kbuild VERSION dkms.conf $(filter-out %.mod.c, \
 	$(wildcard *.[ch] common/*.[ch] module/*.[ch] module/*.sh module/Kbuild*))
-SOURCES := $(MODULE_SOURCES) $(wildcard *.md) LICENSE debian docs packaging tools
+SOURCES := $(MODULE_SOURCES) $(wildcard *.md) LICENSE debian docs lib packaging tools
 UNITS := vmlinux-verify.service vmlinux-verify.timer
 EXTENSION := $(DATADIR)/vmlinux-proc/vmlinux-proc.py
 export PATH := $(PATH):/usr/sbin:/sbin

@@ -18,17 +18,17 @@ from pathlib import Path
 # From the top down.
 ROWS = [
     ["tools"],
-    ["tools/command"],
+    ["tools/verify"],
     ["tools/profile", "tools/watch"],
-    ["tools/report"],
+    ["tools/output"],
     ["tools/snapshot", "tools/process", "tools/stat", "tools/gdb"],
-    ["tools/verdict"],
-    ["tools/patch"],
-    ["tools/link"],
-    ["tools/kernel"],
-    ["tools/source"],
-    ["tools/image"],
-    ["tools/util"],
+    ["lib"],
+    ["lib/check"],
+    ["lib/replay"],
+    ["lib/state"],
+    ["lib/source"],
+    ["lib/image"],
+    ["lib/util"],
     ["module"],
     ["common"],
 ]
@@ -41,12 +41,12 @@ def folder_of(path):
     # The top folder has the module's own files, and its format, which the tools compile too.
     if len(path.parts) == 1:
         return "common" if path.stem == "elf_synth" else "module"
-    return "/".join(path.parts[:-1][:2]) if path.parts[0] == "tools" else path.parts[0]
+    return "/".join(path.parts[:-1][:2]) if path.parts[0] in ("lib", "tools") else path.parts[0]
 
 
 def find_sources():
-    patterns = ["*.[ch]", "module/**/*.[ch]", "common/**/*.[ch]", "tools/**/*.[ch]",
-                "tools/**/*.py"]
+    patterns = ["*.[ch]", "module/**/*.[ch]", "common/**/*.[ch]", "lib/**/*.[ch]",
+                "tools/**/*.[ch]", "tools/**/*.py"]
     return {path: COMMENT.sub("", path.read_text())
             for pattern in patterns for path in sorted(Path().glob(pattern))
             if not path.name.endswith(".mod.c")}
@@ -65,7 +65,7 @@ def uses_by_import(sources):
     for path, text in sources.items():
         for name in imported_names(path, text):
             places = (Path(os.path.normpath(base / name))
-                      for base in (path.parent, Path("tools"), Path()))
+                      for base in (path.parent, Path("lib"), Path("tools"), Path()))
             used = next((place for place in places if place in sources), None)
             if used:
                 yield path, used

@@ -33,8 +33,8 @@ use_the_guests_perf() {
 sources_for() {
 	case $1 in
 	nothing) ;;
-	saving) sources_for checking | grep -vE '^tools/(patch|link|report)/' ;;
-	checking) find tools common elf_synth.[ch] -name '*.[ch]' ;;
+	saving) sources_for checking | grep -vE '^(lib/replay|tools/output)/' ;;
+	checking) find lib tools common elf_synth.[ch] -name '*.[ch]' ;;
 	*) die "a guest uses the programs for nothing, saving or checking; not for '$1'." ;;
 	esac
 }

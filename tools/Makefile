@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Run from the top directory. Each tools/*.c is a program; the folders below
-# tools/ make up the library that the programs and the tests link.
+# Run from the top directory. Each tools/*.c is a program; lib/ and the folders
+# below tools/ make up the archive that the programs and the tests link.
 
 # For the unit tests and the fuzzers, which share their objects.
 ifdef SANITIZE
@@ -17,14 +17,15 @@ PKG_CONFIG ?= pkg-config
 PACKAGES := $(filter-out %.h,$(shell awk '!/^\043/ { print $$1 }' tools/libraries.list))
 
 CFLAGS ?= -O2 -g
-ALL_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -Itools -pthread \
+ALL_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -Ilib -Itools -pthread \
 	-DVERSION='"$(file < VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)) \
 	$(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 	-lZydis -lbz2 -lm
 
-LIB_SOURCES := $(wildcard elf_synth.c common/*.c tools/*/*.c tools/*/*/*.c)
+LIB_SOURCES := $(wildcard elf_synth.c common/*.c lib/*.c \
+	$(addsuffix /*.c,lib/* lib/*/* tools/* tools/*/*))
 LIBRARY := $(O)/libvmlinux.a
 PROGRAMS := $(patsubst tools/%.c,$(BIN)/%,$(wildcard tools/*.c))
 GUEST_PROGRAMS := $(patsubst selftests/guest/programs/%.c,$(O)/bin/%, \

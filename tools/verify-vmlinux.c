@@ -2,14 +2,14 @@
 /* Compares the live kernel with its files, and explains every patched byte. */
 #include <signal.h>
 
-#include "command/conflicts.h"
+#include "check/verify.h"
+#include "output/json.h"
+#include "output/metrics.h"
+#include "output/metrics_file.h"
+#include "output/outcome.h"
 #include "process/verify.h"
-#include "report/json.h"
-#include "report/metrics.h"
-#include "report/metrics_file.h"
-#include "report/outcome.h"
 #include "util/clock.h"
-#include "verdict/verify.h"
+#include "verify/conflicts.h"
 #include "watch/watch.h"
 
 static int run_on_process(const struct options *options)

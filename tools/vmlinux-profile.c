@@ -3,12 +3,12 @@
 #include <getopt.h>
 
 #include "image/root.h"
+#include "output/json.h"
 #include "profile/against.h"
 #include "profile/annotation_output.h"
 #include "profile/flame.h"
 #include "profile/record.h"
 #include "profile/summary.h"
-#include "report/json.h"
 #include "util/text.h"
 
 static const char help[] =

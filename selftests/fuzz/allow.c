@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An allow-list. */
+#include "check/allow_list.h"
 #include "fuzz.h"
-#include "verdict/allow_list.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {

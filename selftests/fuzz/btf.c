@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every question that is asked of a kernel's BTF. */
 #include "fuzz.h"
-#include "kernel/types.h"
+#include "state/types.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {

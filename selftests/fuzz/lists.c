@@ -2,8 +2,8 @@
 /* The kernel's lists in a damaged dump: the input is its memory, and $VMLINUZ has the types. */
 #include "fuzz.h"
 #include "image/kernel_file.h"
-#include "kernel/modules.h"
-#include "kernel/state.h"
+#include "state/modules.h"
+#include "state/state.h"
 
 /* Each lies at its index in words, plus one. */
 static const char *const variables[] = {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "kernel/subject.h"
+#include "state/subject.h"
 #include "util/io.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A .ko file as vp_sample of $SNAPSHOT: layout, linking and every site table. */
+#include "check/unexplained.h"
 #include "fuzz.h"
-#include "kernel/subject.h"
-#include "link/exports.h"
-#include "link/kernel_object.h"
-#include "link/module_image.h"
-#include "verdict/unexplained.h"
-#include "patch/x86/x86.h"
+#include "replay/exports.h"
+#include "replay/kernel_object.h"
+#include "replay/module_image.h"
+#include "replay/x86/x86.h"
+#include "state/subject.h"
 
 static struct verdict verdict;
 static struct check check = { .verdict = &verdict, .arch = &x86_arch };

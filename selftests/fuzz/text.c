@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel's lists as a snapshot holds them, printed or as records. */
+#include "check/inventory.h"
 #include "fuzz.h"
-#include "kernel/code_map.h"
-#include "kernel/hook_records.h"
-#include "kernel/stubs.h"
-#include "patch/tracing.h"
-#include "patch/x86/x86.h"
-#include "verdict/inventory.h"
+#include "replay/tracing.h"
+#include "replay/x86/x86.h"
+#include "state/code_map.h"
+#include "state/hook_records.h"
+#include "state/stubs.h"
 
 /* A saved state in which every list is the input, as text or else as records. */
 static struct blob save_lists(const u8 *bytes, size_t size, bool as_records)

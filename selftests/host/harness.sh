@@ -41,12 +41,12 @@ expect_captured() {
 
 test_a_capture_is_made_again_only_for_what_it_depends_on() {
 	cp -r "$TOP"/{common,elf_synth.[ch],selftests} .
-	(cd "$TOP" && find tools -name '*.[ch]' -exec cp --parents -t "$OLDPWD" {} +)
+	(cd "$TOP" && find lib tools -name '*.[ch]' -exec cp --parents -t "$OLDPWD" {} +)
 	install -D /dev/null "build/$KERNEL/module/vmlinux_proc.ko"
 	TOP=$PWD
 	expect_captured 'nothing saving checking'
 	expect_captured ''
-	echo >>tools/patch/x86/alternative.c
+	echo >>lib/replay/x86/alternative.c
 	expect_captured checking
 	echo >>tools/vmlinux-snapshot.c
 	expect_captured 'saving checking'

@@ -14,10 +14,10 @@ plant() {
 }
 
 make_clean_tree() {
-	plant tools/util/text.h '/* EM_X86_64 is only mentioned here. */'
-	plant tools/link/object.h '#include "util/text.h"'
-	plant tools/link/object.c '#include "link/object.h"'
-	plant tools/patch/x86/arch.c '#include "link/object.h"' '#ifdef __x86_64__' '#endif'
+	plant lib/util/text.h '/* EM_X86_64 is only mentioned here. */'
+	plant lib/state/object.h '#include "util/text.h"'
+	plant lib/state/object.c '#include "state/object.h"'
+	plant lib/replay/x86/arch.c '#include "state/object.h"' '#ifdef __x86_64__' '#endif'
 	plant tools/snapshot/output.h ''
 	plant tools/process/maps.h ''
 	plant tools/process/snapshot.c '#include "snapshot/output.h"'
@@ -34,47 +34,47 @@ compile() {
 	local file
 	for file; do
 		mkdir -p "objects/$(dirname "$file")"
-		cc -Itools -c -o "objects/${file%.c}.o" "$file"
+		cc -Ilib -Itools -c -o "objects/${file%.c}.o" "$file"
 	done
 }
 
 test_an_include_upward() {
 	make_clean_tree
-	plant tools/util/error.c '#include "link/object.h"'
-	expect_fault 'util/error.c: uses tools/link/object.h, which is above'
+	plant lib/util/error.c '#include "state/object.h"'
+	expect_fault 'util/error.c: uses lib/state/object.h, which is above'
 }
 
 test_a_call_upward() {
 	make_clean_tree
-	plant tools/patch/x86/arch.c 'void start(void) {}'
-	plant tools/link/object.c 'void start(void);' 'void link_all(void) { start(); }'
-	compile tools/patch/x86/arch.c tools/link/object.c
-	expect_fault 'link/object.c: uses tools/patch/x86/arch.c, which is above' objects
+	plant lib/replay/x86/arch.c 'void start(void) {}'
+	plant lib/state/object.c 'void start(void);' 'void link_all(void) { start(); }'
+	compile lib/replay/x86/arch.c lib/state/object.c
+	expect_fault 'state/object.c: uses lib/replay/x86/arch.c, which is above' objects
 }
 
 test_one_name_for_two_functions() {
 	make_clean_tree
-	plant tools/patch/x86/arch.c 'void start(void) {}'
-	plant tools/link/object.c 'void start(void) {}'
-	compile tools/patch/x86/arch.c tools/link/object.c
+	plant lib/replay/x86/arch.c 'void start(void) {}'
+	plant lib/state/object.c 'void start(void) {}'
+	compile lib/replay/x86/arch.c lib/state/object.c
 	expect_status 1 "$LAYERS" . objects
-	expect_match 'arch.c: start is also defined in tools/link/object.c' stderr
+	expect_match 'arch.c: start is also defined in lib/state/object.c' stderr
 }
 
 test_a_circle_of_files() {
 	make_clean_tree
-	plant tools/link/check.h '#include "link/object.h"'
-	plant tools/link/object.h '#include "check.h"'
-	expect_fault 'circle: .*link/check.h -> tools/link/object'
+	plant lib/state/check.h '#include "state/object.h"'
+	plant lib/state/object.h '#include "check.h"'
+	expect_fault 'circle: .*state/check.h -> lib/state/object'
 }
 
 test_a_circle_behind_a_shared_header() {
 	make_clean_tree
-	plant tools/patch/x86/x86.h 'void cfi(void), endbr(void);'
-	plant tools/patch/x86/cfi.c '#include "patch/x86/x86.h"' 'void cfi(void) { endbr(); }'
-	plant tools/patch/x86/endbr.c '#include "patch/x86/x86.h"' 'void endbr(void) { cfi(); }'
-	compile tools/patch/x86/{cfi,endbr}.c
-	expect_fault 'circle: .*x86/cfi.c -> tools/patch/x86/endbr' objects
+	plant lib/replay/x86/x86.h 'void cfi(void), endbr(void);'
+	plant lib/replay/x86/cfi.c '#include "replay/x86/x86.h"' 'void cfi(void) { endbr(); }'
+	plant lib/replay/x86/endbr.c '#include "replay/x86/x86.h"' 'void endbr(void) { cfi(); }'
+	compile lib/replay/x86/{cfi,endbr}.c
+	expect_fault 'circle: .*x86/cfi.c -> lib/replay/x86/endbr' objects
 }
 
 test_a_circle_of_python_modules() {
@@ -94,8 +94,8 @@ test_a_test_of_the_architecture() {
 	local test
 	make_clean_tree
 	for test in 'if (machine == EM_AARCH64)' '#ifdef __x86_64__' '#if defined(__aarch64__)'; do
-		echo "$test" >tools/link/check.c
-		expect_fault 'link/check.c: tests the architecture'
+		echo "$test" >lib/state/check.c
+		expect_fault 'state/check.c: tests the architecture'
 	done
 }
 

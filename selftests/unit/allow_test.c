@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The allow-list: its words, its mistakes, and what it makes of a verdict. */
+#include "check/policy.h"
 #include "ktap.h"
-#include "verdict/policy.h"
 
 static struct verdict verdict;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What must be the same with every version of Capstone, whose syntax varies. */
 #include "ktap.h"
-#include "report/disasm.h"
+#include "output/disasm.h"
 
 #define HERE 0xffff800080010000ULL
 

@@ -2,9 +2,9 @@
 /* The search of the page tables, and the sums that give each executable byte its owner. */
 #include <errno.h>
 
-#include "kernel/code_ranges.h"
-#include "kernel/executable.h"
 #include "ktap.h"
+#include "state/code_ranges.h"
+#include "state/executable.h"
 
 #define PAGE 4096ULL
 #define ENTRIES 512

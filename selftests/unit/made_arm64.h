@@ -4,7 +4,7 @@
 #define MADE_ARM64_H
 
 #include "made_kernel.h"
-#include "patch/arm64/arm64.h"
+#include "replay/arm64/arm64.h"
 
 #define SITE (TEXT + 0x100)
 #define FUNCTION (TEXT + 0x200)

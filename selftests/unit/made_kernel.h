@@ -13,13 +13,13 @@
 #include <bpf/btf.h>
 #include <errno.h>
 
-#include "kernel/modules.h"
+#include "check/compare.h"
+#include "check/settle.h"
+#include "check/unexplained.h"
 #include "ktap.h"
-#include "link/check.h"
-#include "link/lists.h"
-#include "verdict/compare.h"
-#include "verdict/settle.h"
-#include "verdict/unexplained.h"
+#include "replay/check.h"
+#include "replay/lists.h"
+#include "state/modules.h"
 
 /* Code and constants are compared. Init is only in the file, the heap only in memory. */
 #define TEXT 0xffffffff81000000ULL

@@ -4,7 +4,7 @@
 #define MADE_X86_H
 
 #include "made_kernel.h"
-#include "patch/x86/x86.h"
+#include "replay/x86/x86.h"
 
 #define SITE (TEXT + 0x100)
 #define FUNCTION (TEXT + 0x200)

@@ -5,11 +5,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "kernel/state.h"
-#include "source/live.h"
-#include "source/memory_file.h"
 #include "ktap.h"
 #include "snapshot/elf_writer.h"
+#include "source/live.h"
+#include "source/memory_file.h"
+#include "state/state.h"
 
 #define BASE 0xffffffff81000000
 #define REGIONS 40

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists that are damaged, and bytes that nobody accounts for. */
-#include "made_x86.h"
+#include "check/account.h"
 #include "made_lists.h"
-#include "verdict/account.h"
+#include "made_x86.h"
 
 static struct live live = { .ops = &(struct live_ops){ .read = made_read },
 			    .has_variables = true,

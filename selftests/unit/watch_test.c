@@ -5,8 +5,8 @@
 #include "ktap.h"
 #include "util/bytes.h"
 #include "util/clock.h"
-#include "watch/narrator.h"
-#include "watch/news.h"
+#include "watch/difference.h"
+#include "watch/event_text.h"
 
 #define TEXT 0xffffffff81000000ULL
 #define KEY_SITE (TEXT + 0x10)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What happens on x86-64 before any patching: KASLR, and the loading of a module. */
-#include "link/module_image.h"
 #include "made_x86.h"
+#include "replay/module_image.h"
 
 /* The kernel is linked at 0xffffffff80e00000, so SITE at 0x80e00100. */
 static void slide_with(const char *list)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What lies outside the files' code on x86: stubs, function pointers and gates. */
-#include "made_x86.h"
+#include "check/ownership.h"
+#include "check/pointers.h"
+#include "check/stubs.h"
 #include "made_lists.h"
-#include "verdict/ownership.h"
-#include "verdict/pointers.h"
-#include "verdict/stubs.h"
+#include "made_x86.h"
 
 #define TEMPLATE (TEXT + 0x1000)
 #define ENTRY (TEXT + 0x2000)

@@ -4,7 +4,7 @@
 #define PROCESS_ARCH_H
 
 #include "common/note.h"
-#include "link/object.h"
+#include "replay/object.h"
 
 /* A relocation that a loader may apply to code. */
 struct relocation_kind {

@@ -3,9 +3,9 @@
 #ifndef PROCESS_INSPECTION_H
 #define PROCESS_INSPECTION_H
 
-#include "link/verdict.h"
 #include "process/layout.h"
 #include "process/uprobe_list.h"
+#include "replay/verdict.h"
 
 struct inspection {
 	struct verdict *verdict; /* an object for each image, in the same order */

@@ -3,8 +3,8 @@
 #ifndef PROCESS_READING_H
 #define PROCESS_READING_H
 
+#include "check/verify.h"
 #include "process/inspection.h"
-#include "verdict/verify.h"
 
 /* An image can be read several times, and only the last reading counts. */
 struct reading {

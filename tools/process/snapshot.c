@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "check/compare.h"
 #include "process/second_look.h"
 #include "process/snapshot.h"
 #include "snapshot/elf_writer.h"
 #include "util/text.h"
-#include "verdict/compare.h"
 
 /* One part of the process, as last read. */
 struct copy {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Uprobes and breakpoints: one trap instruction, where something vouches for it. */
-#include "verdict/compare.h"
+#include "check/compare.h"
 #include "process/inspection.h"
 #include "process/usdt.h"
 #include "util/bytes.h"

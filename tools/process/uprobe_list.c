@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "kernel/state_lists.h"
-#include "kernel/subject.h"
-#include "kernel/uprobes.h"
 #include "process/uprobe_list.h"
+#include "state/state_lists.h"
+#include "state/subject.h"
+#include "state/uprobes.h"
 
 /* "p:GROUP/EVENT PATH:0xOFFSET", then perhaps "(0xSEMAPHORE)" and arguments. */
 static void parse_event(char *line, struct uprobe_list *list)

@@ -6,8 +6,8 @@
 #ifndef PROCESS_UPROBE_LIST_H
 #define PROCESS_UPROBE_LIST_H
 
-#include "link/object.h"
 #include "process/mapped_file.h"
+#include "replay/object.h"
 
 struct uprobe {
 	u64 offset;

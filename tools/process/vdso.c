@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "image/kernel_search.h"
-#include "patch/arches.h"
 #include "process/process.h"
 #include "process/vdso.h"
+#include "replay/arches.h"
 
 #define NOTES_PATH "/sys/kernel/notes"
 #define SONAME "linux-vdso.so.1"

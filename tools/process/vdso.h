@@ -4,7 +4,7 @@
 #define PROCESS_VDSO_H
 
 #include "image/kernel_file.h"
-#include "link/verdict.h"
+#include "replay/verdict.h"
 
 /* Finds the running kernel's file. Close @file whatever the result. */
 int open_running_kernel(const char *path, bool verbose,

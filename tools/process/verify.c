@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 
+#include "check/compare.h"
 #include "process/reading.h"
 #include "process/second_look.h"
 #include "process/verify.h"
-#include "verdict/compare.h"
 
 /* What watching an image's doubts has shown. A later one overrules an earlier. */
 enum outcome {

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "verdict/verify.h"
+#include "check/verify.h"
 #include "process/image_symbols.h"
 
 /* Of @options, live, since and module_dirs do not apply. Free @verdict in any case. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "check/differences.h"
 #include "profile/against.h"
 #include "profile/summary.h"
-#include "verdict/differences.h"
 
 #define SHOWN_FUNCTIONS 12
 #define SHOWN_CAUSES 16

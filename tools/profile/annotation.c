@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
+#include "output/names.h"
 #include "profile/annotation.h"
 #include "profile/words.h"
-#include "report/names.h"
 
 #define MAX_ROUTINES 64
 

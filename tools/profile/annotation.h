@@ -3,8 +3,8 @@
 #ifndef PROFILE_ANNOTATION_H
 #define PROFILE_ANNOTATION_H
 
+#include "output/disasm.h"
 #include "profile/causes.h"
-#include "report/disasm.h"
 
 struct annotated {
 	struct {

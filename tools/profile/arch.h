@@ -3,8 +3,8 @@
 #ifndef PROFILE_ARCH_H
 #define PROFILE_ARCH_H
 
-#include "link/object.h"
 #include "profile/rules.h"
+#include "replay/object.h"
 
 enum flow {
 	FLOW_ON, /* to the next instruction, also after a call or a condition */

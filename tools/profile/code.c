@@ -5,9 +5,9 @@
 #include <zlib.h>
 
 #include "common/note.h"
-#include "kernel/kallsyms_text.h"
 #include "profile/code.h"
 #include "source/profile_folder.h"
+#include "state/kallsyms_text.h"
 #include "util/bytes.h"
 #include "util/text.h"
 

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "output/gaps.h"
+#include "output/source.h"
 #include "profile/blame.h"
 #include "profile/perf.h"
 #include "profile/tally.h"
-#include "report/gaps.h"
-#include "report/source.h"
 #include "snapshot/profile_folder.h"
-#include "source/carried.h"
+#include "source/embedded_files.h"
 #include "util/bytes.h"
 #include "util/text.h"
 

@@ -3,11 +3,11 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
+#include "check/verify.h"
+#include "output/report.h"
 #include "profile/arch.h"
 #include "profile/code.h"
 #include "profile/events.h"
-#include "report/report.h"
-#include "verdict/verify.h"
 
 struct profile_options {
 	struct verify_options files;

@@ -3,7 +3,7 @@
 #ifndef PROFILE_RECORD_H
 #define PROFILE_RECORD_H
 
-#include "verdict/verify.h"
+#include "check/verify.h"
 
 struct record_request {
 	const char *path;

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "output/json.h"
 #include "profile/causes.h"
 #include "profile/words.h"
-#include "report/json.h"
 #include "util/text.h"
 
 #define LONGEST_TEXT 4096

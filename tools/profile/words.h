@@ -3,9 +3,9 @@
 #ifndef PROFILE_WORDS_H
 #define PROFILE_WORDS_H
 
+#include "output/colour.h"
+#include "output/source.h"
 #include "profile/profile.h"
-#include "report/colour.h"
-#include "report/source.h"
 #include "util/json.h"
 
 /* Escapes the text, and ends the line. */

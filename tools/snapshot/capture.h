@@ -3,8 +3,8 @@
 #ifndef SNAPSHOT_CAPTURE_H
 #define SNAPSHOT_CAPTURE_H
 
-#include "kernel/subject.h"
 #include "snapshot/elf_writer.h"
+#include "state/subject.h"
 
 struct piece {
 	u64 start;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "kernel/generated_code.h"
 #include "snapshot/generated.h"
+#include "state/generated_code.h"
 #include "util/bytes.h"
 
 static const char *const sections[NR_GENERATED_KINDS] = {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "snapshot/kcore_dir.h"
-#include "source/carried.h"
+#include "source/embedded_files.h"
 #include "util/text.h"
 
 /* perf disassembles only a core, and passes over a snapshot's sections and notes. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "kernel/held_hooks.h"
 #include "snapshot/generated.h"
 #include "snapshot/kernel.h"
 #include "snapshot/output.h"
 #include "source/our_file.h"
+#include "state/held_hooks.h"
 #include "util/bytes.h"
 
 #define MAX_TAKES 4

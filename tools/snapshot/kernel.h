@@ -3,8 +3,8 @@
 #ifndef SNAPSHOT_KERNEL_H
 #define SNAPSHOT_KERNEL_H
 
+#include "check/verify.h"
 #include "snapshot/capture.h"
-#include "verdict/verify.h"
 
 /* Saved, but the kernel never held still. */
 #define SNAPSHOT_UNSETTLED 1

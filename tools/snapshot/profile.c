@@ -3,12 +3,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "check/compare.h"
 #include "snapshot/generated.h"
 #include "snapshot/output.h"
 #include "snapshot/profile.h"
 #include "snapshot/profile_files.h"
 #include "snapshot/profile_folder.h"
-#include "verdict/compare.h"
 
 #define LONGEST_JUMP 5
 

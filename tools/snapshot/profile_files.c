@@ -4,7 +4,7 @@
 
 #include "image/kernel_wrapper.h"
 #include "snapshot/profile_files.h"
-#include "source/carried.h"
+#include "source/embedded_files.h"
 #include "util/bytes.h"
 
 /* Notes are read whole. Only files with their debug info come near this. */

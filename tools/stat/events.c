@@ -3,8 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "kernel/state_lists.h"
 #include "stat/events.h"
+#include "state/state_lists.h"
 #include "util/memory.h"
 
 #define SOFTWARE_DEFAULTS "task-clock,context-switches,page-faults"

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "image/blob.h"
-#include "kernel/kallsyms_text.h"
 #include "stat/functions.h"
+#include "state/kallsyms_text.h"
 #include "util/text.h"
 
 int text_symbols_read(struct text_symbols *symbols, const char *path)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/eventfd.h>
 
-#include "report/gather.h"
-#include "report/metrics_file.h"
+#include "output/gather.h"
+#include "output/metrics_file.h"
 #include "util/clock.h"
 #include "watch/checker.h"
 

@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
-#include "verdict/verify.h"
-#include "watch/survey.h"
+#include "check/verify.h"
+#include "watch/scan.h"
 
 struct checker {
 	struct verify_options verify;

@@ -3,7 +3,7 @@
 #ifndef WATCH_LINE_H
 #define WATCH_LINE_H
 
-#include "report/colour.h"
+#include "output/colour.h"
 #include "util/json.h"
 #include "watch/commands.h"
 

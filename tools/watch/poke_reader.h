@@ -3,7 +3,7 @@
 #ifndef WATCH_POKE_READER_H
 #define WATCH_POKE_READER_H
 
-#include "link/verdict.h"
+#include "replay/verdict.h"
 #include "watch/event.h"
 
 enum deed {

@@ -3,8 +3,8 @@
 #ifndef WATCH_WATCH_H
 #define WATCH_WATCH_H
 
-#include "report/report.h"
-#include "verdict/verify.h"
+#include "check/verify.h"
+#include "output/report.h"
 
 int parse_interval(const char *text, unsigned int *seconds);
 

@@ -7,7 +7,7 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "report/disasm.h"
+#include "output/disasm.h"
 #include "util/memory.h"
 
 /* Drops the padding, comments and symbols, and gives a bare address its 0x. */

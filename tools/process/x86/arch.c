@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "patch/x86/insn.h"
 #include "process/arch.h"
+#include "replay/x86/insn.h"
 
 /* The first halves of a ten-byte NOP, and of what the kernel makes of it. */
 #define LONG_NOP_HEAD "\x66\x2e\x0f\x1f\x84"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "patch/x86/insn.h"
 #include "profile/arch.h"
+#include "replay/x86/insn.h"
 
 #define OP_POPF 0x9d
 #define OP_STI 0xfb

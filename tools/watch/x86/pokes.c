@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "patch/x86/insn.h"
+#include "replay/x86/insn.h"
 #include "util/text.h"
 #include "watch/poke_reader.h"
 

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a kernel has decided about its code, without the addresses that KASLR and the
+ * allocator chose. It owns all that it holds, so it can outlive the verdict.
+ */
+#ifndef CHECK_DECISIONS_H
+#define CHECK_DECISIONS_H
+
+#include "replay/verdict.h"
+
+/* A CPU feature, a static key or a static call. */
+struct decision {
+	enum decider_kind kind;
+	char *name;
+	u64 place; /* tells namesakes apart, and is the same in every boot */
+	char *state; /* "on", "off" or what is called; NULL if it cannot be told */
+	const char *initial; /* of a key: "on" or "off" in the file; or NULL */
+	VEC(u64) sites; /* addresses, in order */
+};
+
+/* A changed site of any other mechanism. */
+struct patch {
+	u64 offset; /* in its object's text */
+	u32 size;
+	u8 mechanism;
+	u8 checked;
+	const char *state;
+};
+
+struct patched_object {
+	char *name; /* "vmlinux", or a module's */
+	struct build_id build_id;
+	bool was_compared;
+	VEC(struct patch) patches; /* by offset */
+};
+
+struct decisions {
+	VEC(struct decision) all; /* by kind, name and place */
+	VEC(struct patched_object) objects; /* by name */
+	VEC(char *) states;
+};
+
+/* "feature", "key" and "call" */
+extern const char *const decider_names[NR_DECIDER_KINDS];
+
+void decisions_of(const struct verdict *verdict, struct decisions *decisions);
+void decisions_free(struct decisions *decisions);
+/* The state of a static call that leads there; to free(). */
+char *describe_callee(const struct verdict *verdict, u64 callee);
+/* The order of @all, for two struct decision. */
+int compare_decisions(const void *left, const void *right);
+
+/* Whether a tracer, a probe or a live patch is at work there. */
+bool is_hooked(const struct site *site);
+/* Whether it only records that some code has run once, which like boots need not share. */
+bool is_once_key(const struct decision *decision);
+
+#endif

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "check/hooks.h"
+#include "replay/check.h"
+#include "state/held_hooks.h"
+#include "state/hook_records.h"
+#include "util/text.h"
+
+/* From a function's start to its ftrace site, past a landing pad. */
+#define LONGEST_PROLOGUE 16
+#define TRACEPOINT_CALL "__SCK__tp_func_"
+
+/* Declares a view of one of the state's lists, which is empty if that is not known. */
+#define RECORDS(type)              \
+	struct {                   \
+		const type *items; \
+		size_t count;      \
+	}
+
+#define view_records(view, blob)                                      \
+	((view)->items = (blob) ? (const void *)(blob)->bytes : NULL, \
+	 (view)->count = (blob) ? (blob)->size / sizeof(*(view)->items) : 0)
+
+struct naming {
+	struct verdict *verdict;
+	const struct module_list *modules;
+	RECORDS(struct traced_site) traced;
+	RECORDS(struct holder) holders;
+};
+
+static const char *copy(struct verdict *verdict, const char *text)
+{
+	return verdict_keep(verdict, xstrdup(text));
+}
+
+/* Never a number, which would change at a reboot. */
+static const char *name_of(const struct naming *naming, u64 address,
+			   bool with_offset, const char *otherwise)
+{
+	struct verdict *verdict = naming->verdict;
+	const struct object *home =
+		holder_of(verdict, naming->modules, address);
+	const struct symbol *symbol = home ? symbol_at(verdict, address) : NULL;
+
+	if (symbol)
+		return address_name(verdict,
+				    with_offset ? address : symbol->address);
+	if (*otherwise)
+		return copy(verdict, otherwise);
+	return home && home->name ?
+		       verdict_text(verdict, "unknown [%s]", home->name) :
+		       "unknown";
+}
+
+static u64 entry_site(const struct naming *naming, u64 function)
+{
+	size_t at = vec_count_below(&naming->traced, function);
+
+	return at < naming->traced.count &&
+			       naming->traced.items[at].address - function <
+				       LONGEST_PROLOGUE ?
+		       naming->traced.items[at].address :
+		       function;
+}
+
+static void add_target(const struct naming *naming, struct attachment *to,
+		       const struct hook_record *record, u64 address)
+{
+	bool at_entry = record->flags & HOOK_AT_ENTRY;
+
+	vec_push(&to->targets,
+		 (struct target){ at_entry ? entry_site(naming, address) :
+					     address,
+				  name_of(naming, address, !at_entry,
+					  record->target_name) });
+}
+
+static void add_all_but(const struct naming *naming, struct attachment *to,
+			struct found_hook *hook)
+{
+	const node_list *spared = &hook->targets;
+
+	to->on_all_functions = true;
+	vec_sort(&hook->targets, compare_keys);
+	vec_for_each(site, &naming->traced) {
+		size_t at = vec_count_below(spared, site->address);
+
+		if (at == spared->count || spared->items[at] != site->address)
+			add_target(naming, to, &hook->record, site->address);
+	}
+}
+
+static void add_targets(const struct naming *naming, struct attachment *to,
+			struct found_hook *hook)
+{
+	if (hook->record.flags & HOOK_ON_ALL) {
+		add_all_but(naming, to, hook);
+		return;
+	}
+	vec_for_each(address, &hook->targets)
+		add_target(naming, to, &hook->record, *address);
+	if (!hook->targets.count && *hook->record.target_name)
+		add_target(naming, to, &hook->record, 0);
+}
+
+static int by_order(const void *left, const void *right)
+{
+	const struct holder *a = left, *b = right;
+
+	return compare_u64(a->order, b->order);
+}
+
+static void add_holders(const struct naming *naming, struct attachment *to,
+			u64 held)
+{
+	VEC(struct holder) own = {};
+
+	for (size_t at = vec_count_below(&naming->holders, held);
+	     at < naming->holders.count &&
+	     naming->holders.items[at].held == held;
+	     at++)
+		vec_push(&own, naming->holders.items[at]);
+	vec_sort(&own, by_order);
+	vec_for_each(holder, &own)
+		if (!holder->pid || holder == own.items ||
+		    holder->pid != holder[-1].pid)
+			vec_push(&to->owners,
+				 (struct owner){
+					 holder->pid ? OWNER_PROCESS :
+						       OWNER_PIN,
+					 copy(naming->verdict, holder->name),
+					 holder->pid });
+	vec_free(&own);
+}
+
+static void add_owners(const struct naming *naming, struct attachment *to,
+		       const struct hook_record *record)
+{
+	const struct object *home =
+		holder_of(naming->verdict, naming->modules, record->handler);
+
+	if (held_thing(record))
+		add_holders(naming, to, held_thing(record));
+	else if (home && home->name)
+		vec_push(&to->owners,
+			 (struct owner){ OWNER_MODULE, home->name, 0 });
+	else if (home && !*record->text)
+		vec_push(&to->owners, (struct owner){ .kind = OWNER_KERNEL });
+	if (!*record->text)
+		return;
+	/* Who turned an event on says more than the module that defines it. */
+	vec_free(&to->owners);
+	vec_push(&to->owners,
+		 (struct owner){ OWNER_TRACEFS,
+				 copy(naming->verdict, record->text), 0 });
+}
+
+static struct attachment *new_attachment(const struct naming *naming,
+					 const struct hook_record *record)
+{
+	struct verdict *verdict = naming->verdict;
+	struct attachment attachment = {
+		/* A newer program's snapshot may know more kinds. */
+		.kind = record->kind < NR_HOOK_KINDS ?
+				attachment_kinds[record->kind - HOOK_KPROBE] :
+				"other",
+		.handler = record->program ?
+				   copy(verdict, record->program_name) :
+				   name_of(naming, record->handler, true, ""),
+		.program = record->program,
+	};
+
+	add_owners(naming, &attachment, record);
+	vec_push(&verdict->attachments, attachment);
+	return vec_last(&verdict->attachments);
+}
+
+static int by_program(const void *left, const void *right)
+{
+	const struct hook_record *a = left, *b = right;
+
+	return compare_u64(a->program, b->program) ?:
+		       compare_u64(a->kind, b->kind);
+}
+
+/* A program that hangs from many places in one way is one attachment. */
+static void add_hooks(const struct naming *naming, found_hooks *hooks)
+{
+	struct verdict *verdict = naming->verdict;
+	struct attachment *current = NULL;
+
+	vec_sort(hooks, by_program);
+	vec_for_each(hook, hooks) {
+		if (hook->record.kind == HOOK_TROUBLE) {
+			verdict->hooks_unknown =
+				copy(verdict, hook->record.text);
+			continue;
+		}
+		if (!current || !hook->record.program ||
+		    by_program(hook, hook - 1))
+			current = new_attachment(naming, &hook->record);
+		add_targets(naming, current, hook);
+	}
+}
+
+static void add_livepatches(const struct naming *naming, struct state *state)
+{
+	const struct blob *records = state_records(state, LIST_LIVEPATCHES);
+	struct verdict *verdict = naming->verdict;
+	RECORDS(struct livepatch) patches;
+
+	view_records(&patches, records);
+	vec_for_each(patch, &patches) {
+		struct attachment attachment = {
+			.kind = "livepatch",
+			.handler =
+				name_of(naming, patch->new_function, true, "")
+		};
+
+		if (!patch->old_function)
+			continue;
+		add_target(naming, &attachment,
+			   &(struct hook_record){ .flags = HOOK_AT_ENTRY },
+			   patch->old_function);
+		vec_push(&attachment.owners,
+			 (struct owner){ OWNER_MODULE,
+					 copy(verdict, patch->patch), 0 });
+		vec_push(&verdict->attachments, attachment);
+	}
+}
+
+static const char *first_target(const struct attachment *attachment)
+{
+	return attachment->targets.count ? attachment->targets.items->name : "";
+}
+
+static bool has_tracepoint_function(const struct verdict *verdict,
+				    const char *name, size_t size,
+				    const char *handler)
+{
+	vec_for_each(hook, &verdict->attachments)
+		if (!strcmp(hook->kind, "tracepoint") &&
+		    !strcmp(hook->handler, handler) &&
+		    !strncmp(first_target(hook), name, size) &&
+		    !first_target(hook)[size])
+			return true;
+	return false;
+}
+
+/* While a tracepoint has one function, its static call points there too. */
+static bool repeats_a_tracepoint(const struct verdict *verdict,
+				 const struct attachment *hook)
+{
+	const char *name = first_target(hook);
+
+	if (!starts_with(name, TRACEPOINT_CALL))
+		return false;
+	name += strlen(TRACEPOINT_CALL);
+	return has_tracepoint_function(verdict, name, strcspn(name, " "),
+				       hook->handler);
+}
+
+static void drop_repeats(struct verdict *verdict)
+{
+	attachment_list kept = {}, dropped = {};
+
+	vec_for_each(hook, &verdict->attachments)
+		if (repeats_a_tracepoint(verdict, hook))
+			vec_push(&dropped, *hook);
+		else
+			vec_push(&kept, *hook);
+	attachments_free(&dropped);
+	vec_free(&verdict->attachments);
+	verdict->attachments = kept;
+}
+
+static int by_target_name(const void *left, const void *right)
+{
+	const struct target *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: compare_u64(a->address, b->address);
+}
+
+static int for_reading(const void *left, const void *right)
+{
+	const struct attachment *a = left, *b = right;
+
+	return strcmp(first_target(a), first_target(b))	   ?:
+		       strcmp(a->kind, b->kind)		   ?:
+		       strcmp(a->handler, b->handler)	   ?:
+		       compare_u64(a->program, b->program) ?:
+		       strcmp(first_owner(a)->name ?: "",
+			      first_owner(b)->name ?: "");
+}
+
+static const char *why_no_hooks(const struct state *state)
+{
+	const struct facts *facts = state_facts(state);
+
+	if (facts->live->running && !facts->live->has_heap)
+		return "only root can see the kernel's hooks, and only with /proc/kcore";
+	if (facts->live->has_heap)
+		return "the kernel's hooks cannot be found without its image and its BTF";
+	return "this file has no record of the kernel's hooks. Take a snapshot as root, or a memory dump";
+}
+
+void add_attachments(struct verdict *verdict, struct state *state,
+		     const struct module_list *modules, bool with_holders)
+{
+	const struct blob *holders = with_holders ? find_holders(state) : NULL;
+	const struct blob *records = state_records(state, LIST_HOOKS);
+	struct naming naming = { .verdict = verdict, .modules = modules };
+	found_hooks hooks = {};
+
+	if (!records) {
+		verdict->hooks_unknown = why_no_hooks(state);
+	} else if (!hooks_from_bytes(records, &hooks)) {
+		verdict->hooks_unknown =
+			"the snapshot's record of the kernel's hooks is damaged. Take it again";
+	} else {
+		view_records(&naming.holders, holders);
+		records = state_records(state, LIST_FTRACE);
+		view_records(&naming.traced, records);
+		add_hooks(&naming, &hooks);
+		add_livepatches(&naming, state);
+		drop_repeats(verdict);
+	}
+	found_hooks_free(&hooks);
+	vec_for_each(attachment, &verdict->attachments)
+		vec_sort(&attachment->targets, by_target_name);
+	vec_sort(&verdict->attachments, for_reading);
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "check/pointer_words.h"
+#include "replay/module_tables.h"
+
+struct reader {
+	struct check *check;
+	struct pointer_words *words;
+	/* What a snapshot saved, by address. */
+	const struct data_word *saved;
+	size_t nr_saved;
+};
+
+static struct vp_range between(const struct check *check, const char *first,
+			       const char *last)
+{
+	u64 start = kernel_symbol(check, first),
+	    end = kernel_symbol(check, last);
+
+	return (struct vp_range){ start,
+				  start && start < end ? end - start : 0 };
+}
+
+bool is_function_start(struct check *check, u64 address)
+{
+	const struct symbol *symbol;
+	struct vp_range init;
+
+	if (is_function(check, address))
+		return true;
+	symbol = symbol_at(check->verdict, address);
+	if (!symbol || symbol->address != address || !symbol->function)
+		return false;
+	init = between(check, "_sinittext", "_einittext");
+	return in_span(address, init.start, init.size);
+}
+
+/* Fills @now, which holds the file's words, from a snapshot. False if that lacks them. */
+static bool recall(const struct reader *reader, struct vp_range range, u64 *now)
+{
+	const struct data_word *word = reader->saved;
+	bool was_read = false;
+
+	for (size_t i = count_below(word, reader->nr_saved, sizeof(*word),
+				    range.start);
+	     i < reader->nr_saved &&
+	     in_span(word[i].address, range.start, range.size);
+	     i++)
+		if (word[i].stretch)
+			was_read |= word[i].address == range.start &&
+				    word[i].stretch == range.size;
+		else
+			now[(word[i].address - range.start) / sizeof(u64)] =
+				word[i].value;
+	return was_read;
+}
+
+static bool points_to_function(struct check *check, u64 word)
+{
+	return word >> 63 && is_function_start(check, word);
+}
+
+/* A module may unmap guard pages among its data. Only its function pointers must be there. */
+static bool read_words(struct check *check, struct vp_range range,
+		       const u64 *disk, u64 *now)
+{
+	if (live_read(check->live, range.start, now, range.size))
+		return true;
+	if (errno != ENXIO)
+		return false;
+	for (u64 i = 0; i < range.size / sizeof(u64); i++)
+		if (points_to_function(check, disk[i]) &&
+		    !live_read(check->live, range.start + i * sizeof(u64),
+			       &now[i], sizeof(u64)))
+			return false;
+	return true;
+}
+
+static void compare_words(const struct reader *reader, struct object *object,
+			  struct vp_range range, const u64 *disk,
+			  const u64 *now)
+{
+	struct pointer_words *words = reader->words;
+
+	for (u64 i = 0; i < range.size / sizeof(u64); i++) {
+		if (!points_to_function(reader->check, disk[i]))
+			continue;
+		words->count++;
+		if (now[i] != disk[i])
+			vec_push(&words->changed,
+				 (struct changed_pointer){
+					 range.start + i * sizeof(u64), now[i],
+					 object });
+	}
+	vec_push(&words->read, range);
+}
+
+/* NULL if the file lacks the range. */
+static u64 *words_on_disk(const struct check *check,
+			  const struct object *object, struct vp_range range)
+{
+	const u8 *bytes = object_bytes(object, range.start, range.size);
+	u64 *words = bytes ? xmemdup(bytes, range.size) : NULL;
+
+	for (u64 i = 0; words && object == check->kernel &&
+			check->unrelocated && i < range.size / sizeof(u64);
+	     i++)
+		words[i] += words[i] ? check->verdict->slide : 0;
+	return words;
+}
+
+static void read_range(const struct reader *reader, struct object *object,
+		       struct vp_range range)
+{
+	struct check *check = reader->check;
+	u64 lead = -range.start % sizeof(u64), *disk, *now;
+
+	if (range.size < lead + sizeof(u64))
+		return;
+	range.start += lead;
+	range.size = (range.size - lead) / sizeof(u64) * sizeof(u64);
+	disk = words_on_disk(check, object, range);
+	now = disk ? xmemdup(disk, range.size) : NULL;
+	if (disk &&
+	    (check->live->has_heap ? read_words(check, range, disk, now) :
+				     recall(reader, range, now)))
+		compare_words(reader, object, range, disk, now);
+	else
+		verdict_add_gap(check->verdict, object, range,
+				check->live->has_heap ? GAP_FAILED :
+							GAP_NO_FILE,
+				"its function pointers could not be read");
+	free(disk);
+	free(now);
+}
+
+/* Some tables are sorted as a module loads, and hold only what looks like pointers. */
+static bool holds_variables(const struct object *module,
+			    const struct section *section)
+{
+	const struct vp_range *groups = module->module->groups;
+	struct vp_range range = { section->start, section->size };
+
+	return (ranges_overlap(range, groups[VP_DATA]) ||
+		ranges_overlap(range, groups[VP_RO_AFTER_INIT])) &&
+	       !is_sorted_at_load(section->name) &&
+	       strcmp(section->name, "__jump_table") != 0 &&
+	       strcmp(section->name, ".bss") != 0;
+}
+
+static void read_module(const struct reader *reader, struct object *module)
+{
+	vec_for_each(section, &module->sections)
+		if (holds_variables(module, section))
+			read_range(reader, module,
+				   (struct vp_range){ section->start,
+						      section->size });
+}
+
+void read_pointer_words(struct check *check, struct pointer_words *words)
+{
+	const struct blob *saved = state_records(check->state, LIST_DATA_WORDS);
+	struct vp_range data = between(check, "_sdata", "_edata");
+	struct reader reader = { check, words, NULL, 0 };
+
+	*words = (struct pointer_words){};
+	if (!saved && !check->live->has_heap)
+		return;
+	if (saved) {
+		reader.saved = (const void *)saved->bytes;
+		reader.nr_saved = saved->size / sizeof(*reader.saved);
+	}
+	read_range(&reader, check->kernel, check->verdict->ro_after_init);
+	read_range(&reader, check->kernel, data);
+	if (!data.size)
+		verdict_add_gap(
+			check->verdict, NULL, data, GAP_EXCUSED,
+			"the function pointers in .data: the kernel has no symbols _sdata and _edata");
+	vec_for_each(object, &check->verdict->objects)
+		if ((*object)->module && (*object)->areas.count)
+			read_module(&reader, *object);
+}
+
+void save_pointer_words(struct check *check, const struct pointer_words *words)
+{
+	VEC(struct data_word) records = {};
+
+	if (!check->live->has_heap)
+		return;
+	vec_for_each(range, &words->read)
+		vec_push(&records,
+			 (struct data_word){ range->start, 0, range->size });
+	vec_for_each(word, &words->changed)
+		vec_push(&records,
+			 (struct data_word){ word->address, word->value, 0 });
+	state_keep_records(check->state, LIST_DATA_WORDS, records_of(&records));
+}
+
+void pointer_words_free(struct pointer_words *words)
+{
+	vec_free(&words->changed);
+	vec_free(&words->read);
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdio.h>
+
+#include "check/rule_words.h"
+#include "util/memory.h"
+
+#define QUOTES "\"'"
+#define ESCAPE_SIZE (sizeof("\\xNN") - 1)
+
+static bool is_visible(u8 byte)
+{
+	return byte > ' ' && byte < 0x7f;
+}
+
+char *word_for_name(const char *name)
+{
+	char *word = xcalloc(strlen(name) + 1, ESCAPE_SIZE), *end = word;
+
+	for (; *name; name++)
+		if (is_visible(*name) && !strchr("#*?[]\\" QUOTES, *name))
+			*end++ = *name;
+		else
+			end += sprintf(end, "\\x%02x", (u8)*name);
+	return word;
+}
+
+/* The byte of the \xNN at @text, or 0. */
+static u8 escaped_byte(const char *text)
+{
+	if (text[1] != 'x' || !isxdigit((u8)text[2]) || !isxdigit((u8)text[3]))
+		return 0;
+	return strtoul((char[]){ text[2], text[3], '\0' }, NULL, 16);
+}
+
+static int check_character(const char *word, const char *at)
+{
+	if (!is_visible(*at))
+		return fail(
+			"'%s' has the byte 0x%02x, which is not plain ASCII. Retype it, or if the name has it, write \\x%02x",
+			word, (u8)*at, (u8)*at);
+	if (strchr(QUOTES, *at))
+		return fail(
+			"%s has quotes, which rules do not use. Write a space as \\x20",
+			word);
+	if (*at == '#')
+		return fail(
+			"'%s' has a #. Put a space before a comment, or if the name has it, write \\x23",
+			word);
+	if (*at == '[' && !strchr(at, ']'))
+		return fail(
+			"'%s' has a [ without its ]. If the name has it, write \\x5b",
+			word);
+	if (*at == '\\' && !escaped_byte(at))
+		return fail(
+			"'%s' has a \\ that starts no \\xNN. A space is \\x20, and a \\ is \\x5c",
+			word);
+	return 0;
+}
+
+char *pattern_of_word(const char *word)
+{
+	char *pattern, *end;
+
+	for (const char *at = word; *at; at++)
+		if (check_character(word, at))
+			return NULL;
+	end = pattern = xcalloc(strlen(word) + 1, 1);
+	for (; *word; word += *word == '\\' ? ESCAPE_SIZE : 1) {
+		*end++ = *word;
+		if (*word == '\\')
+			*end++ = (char)escaped_byte(word);
+	}
+	return pattern;
+}

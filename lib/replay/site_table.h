@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The tables in which a kernel or a module lists its patch sites. The layout of an
+ * entry comes from the kernel's BTF. Without that, it is the first of the layouts
+ * that kernels have had that fits the table.
+ */
+#ifndef REPLAY_SITE_TABLE_H
+#define REPLAY_SITE_TABLE_H
+
+#include "replay/check.h"
+
+#define MAX_FIELDS 5
+
+struct field {
+	const char *name; /* NULL behind the last */
+	u32 size;
+	u32 offset;
+};
+
+/* A mechanism asks for a field by its number here, in all of its layouts. */
+struct entry_layout {
+	u32 size; /* 0 ends a list of layouts */
+	struct field fields[MAX_FIELDS];
+};
+
+struct site_table {
+	struct table entries;
+	size_t count;
+	struct entry_layout layout;
+};
+
+struct table_kind {
+	struct table_name name;
+	/* A function that shows that the kernel has this table, or NULL. */
+	const char *comes_with;
+	/* The entries' type. Without one, an entry is a site's 32-bit distance from it. */
+	const char *structure;
+	/* With the offsets to use if there is no BTF; the newest first. */
+	const struct entry_layout *layouts;
+	/* Whether the entries make sense in the table's layout. May be NULL. */
+	bool (*is_plausible)(const struct object *object,
+			     const struct site_table *table);
+};
+
+/*
+ * Fails if the layout is unknown, or if the kernel lacks a table that it must have.
+ * Any other absent table is an empty one.
+ */
+int open_table(const struct object *object, const struct types *types,
+	       const struct table_kind *kind, struct site_table *table);
+/*
+ * The same, for a mechanism with several layouts. A module's table can be too short
+ * to tell them apart, so the first call sets *@layout and later ones follow it.
+ */
+int open_table_in(struct entry_layout *layout, const struct object *object,
+		  const struct types *types, const struct table_kind *kind,
+		  struct site_table *table);
+/* The same, for a table that the caller has found: @bytes has entries of one byte. */
+int read_table(const struct object *object, const struct types *types,
+	       const struct table_kind *kind, struct table bytes,
+	       struct site_table *table);
+
+static inline u64 field_address(const struct site_table *table, size_t index,
+				int field)
+{
+	return table_address(&table->entries, index) +
+	       table->layout.fields[field].offset;
+}
+
+static inline u64 field_value(const struct site_table *table, size_t index,
+			      int field)
+{
+	const struct field *own = &table->layout.fields[field];
+
+	return get_number(table_entry(&table->entries, index) + own->offset,
+			  own->size);
+}
+
+/* Where a field points that holds a distance from itself. */
+static inline u64 field_target(const struct site_table *table, size_t index,
+			       int field)
+{
+	u64 distance = field_value(table, index, field);
+
+	if (table->layout.fields[field].size == sizeof(s32))
+		distance = (s32)distance;
+	return field_address(table, index, field) + distance;
+}
+
+/* For a table whose first field is the distance to the site. */
+static inline u64 site_at(const struct site_table *table, size_t index)
+{
+	return field_target(table, index, 0);
+}
+
+#endif

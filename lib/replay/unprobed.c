@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "replay/unprobed.h"
+
+static void take_out_probe(const struct hook *hook, const struct site *site,
+			   u64 address, u8 *code, size_t size)
+{
+	for (u32 i = 0; i < site->size; i++)
+		if (in_span(site->address + i, address, size))
+			code[site->address + i - address] =
+				hook->covered_bytes >> 8 * i;
+}
+
+size_t copy_unprobed(const struct check *check, u64 address, u8 *code,
+		     size_t size)
+{
+	const struct extent *extent = extent_at(check->verdict, address);
+	const struct object *object = extent ? extent->object : NULL;
+	const struct area *area = object ? object_area(object, address, 1) :
+					   NULL;
+
+	if (!area)
+		return 0;
+	size = min_u64(size, area->start + area->size - address);
+	memcpy(code, area->expected + (address - area->start), size);
+	/* Probes explain what the replay left, so their hooks are the last. */
+	for (size_t i = object->hooks.count; i--;) {
+		const struct hook *hook = &object->hooks.items[i];
+		const struct site *site = &object->sites.items[hook->site];
+
+		if (site->mechanism == MECH_KPROBE && hook->covered_bytes &&
+		    !hook->target)
+			take_out_probe(hook, site, address, code, size);
+		else if (site->mechanism == MECH_FTRACE ||
+			 site->mechanism == MECH_JUMP_LABEL ||
+			 site->mechanism == MECH_STATIC_CALL)
+			break;
+	}
+	return size;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "state/held_hooks.h"
+#include "state/hook_records.h"
+
+#define MAX_LOOKS 4
+#define PAUSE_MICROSECONDS 50000
+
+static node_list things_to_hold(struct state *state)
+{
+	const struct blob *records = state_records(state, LIST_HOOKS);
+	found_hooks hooks = {};
+	node_list things = {};
+
+	if (records && hooks_from_bytes(records, &hooks))
+		vec_for_each(hook, &hooks)
+			if (held_thing(&hook->record))
+				vec_push(&things, held_thing(&hook->record));
+	found_hooks_free(&hooks);
+	return things;
+}
+
+static bool are_all_held(const node_list *things, const struct blob *records)
+{
+	const struct holder *holders = (const struct holder *)records->bytes;
+	size_t count = records->size / sizeof(*holders);
+
+	vec_for_each(thing, things) {
+		size_t at =
+			count_below(holders, count, sizeof(*holders), *thing);
+
+		if (at == count || holders[at].held != *thing)
+			return false;
+	}
+	return true;
+}
+
+/* A process that exits closes its files first, and its hooks go a little later. */
+const struct blob *find_holders(struct state *state)
+{
+	for (int looks = 1;; looks++) {
+		node_list things = things_to_hold(state);
+		const struct blob *holders =
+			things.count ? state_records(state, LIST_HOLDERS) :
+				       NULL;
+		bool fit = !holders || are_all_held(&things, holders);
+
+		vec_free(&things);
+		if (fit || !state_facts(state)->live->running ||
+		    looks == MAX_LOOKS)
+			return holders;
+		usleep(looks * PAUSE_MICROSECONDS);
+		state_forget(state, LIST_HOOKS);
+		state_forget(state, LIST_HOLDERS);
+	}
+}

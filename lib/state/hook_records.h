@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What has attached itself to the kernel, who holds it, and whose kernel it is.
+ * Snapshots store these structures and numbers, so a released one never changes.
+ */
+#ifndef STATE_HOOK_RECORDS_H
+#define STATE_HOOK_RECORDS_H
+
+#include "state/walk.h"
+
+/* attachment_kinds[] has their names. */
+enum hook_kind {
+	HOOK_TROUBLE, /* no hook: @text says why the list lacks some */
+	HOOK_KPROBE,
+	HOOK_KRETPROBE,
+	HOOK_KPROBE_MULTI,
+	HOOK_KRETPROBE_MULTI,
+	HOOK_FPROBE,
+	HOOK_FTRACE,
+	HOOK_GRAPH,
+	HOOK_TRACEPOINT,
+	HOOK_RAW_TRACEPOINT,
+	HOOK_FENTRY,
+	HOOK_FEXIT,
+	HOOK_FMOD_RET,
+	HOOK_FREPLACE,
+	HOOK_LSM,
+	NR_HOOK_KINDS,
+};
+
+enum {
+	HOOK_ON_ALL = 1 << 0, /* its addresses are those that it leaves out */
+	HOOK_AT_ENTRY = 1 << 1, /* they are ftrace sites, or just in front */
+};
+
+/* In LIST_HOOKS, each is followed by its @nr_targets addresses. */
+struct hook_record {
+	u64 handler; /* the function that the kernel calls, if not @program */
+	u64 perf_event; /* the struct trace_event_call, if perf has opened it */
+	u32 program; /* a BPF program's ID, or 0 */
+	u32 kind;
+	u32 flags;
+	u32 nr_targets;
+	char program_name[16];
+	char target_name[128]; /* for a target that no symbol names */
+	char text[256]; /* its place in tracefs, if it was set up there */
+};
+
+/* A process or a pin that keeps a BPF program or a perf event alive. */
+struct holder {
+	u64 held; /* a hook's @program, or its @perf_event */
+	u32 order; /* pins come first, then processes from the oldest on */
+	u32 pid; /* 0 for a pin */
+	char name[240]; /* the command's, or the path in its file system */
+};
+
+#define BOOT_ID_SIZE 16
+
+/* The one record of LIST_IDENTITY. */
+struct identity_record {
+	u64 zero;
+	u8 boot_id[BOOT_ID_SIZE]; /* zeros until something has asked for it */
+	char host[72];
+};
+
+struct taint_record {
+	u64 taints; /* as in /proc/sys/kernel/tainted */
+	char module[64];
+};
+
+struct found_hook {
+	struct hook_record record;
+	node_list targets;
+};
+
+typedef VEC(struct found_hook) found_hooks;
+
+/* Copies the addresses. Each hook counts against the walk's bound. */
+void add_hook(struct walk *walk, found_hooks *hooks, struct hook_record record,
+	      const node_list *targets);
+void add_hook_at(struct walk *walk, found_hooks *hooks,
+		 struct hook_record record, u64 target);
+void found_hooks_free(found_hooks *hooks);
+
+/* Frees @hooks. */
+struct blob hooks_to_bytes(found_hooks *hooks);
+/* False if the bytes are damaged. Free @hooks either way. */
+bool hooks_from_bytes(const struct blob *bytes, found_hooks *hooks);
+
+/* The key to its holders, or 0 if nothing has to hold it. */
+static inline u64 held_thing(const struct hook_record *record)
+{
+	return record->program ?: record->perf_event;
+}
+
+/* Fills in the record from a struct bpf_prog. */
+void set_program(struct walk *walk, struct hook_record *record, u64 program);
+u32 program_id(struct walk *walk, u64 program);
+
+static inline bool is_symbol(const struct walk *walk, u64 address,
+			     const char *name)
+{
+	return address && address == walk_symbol(walk, name);
+}
+
+static inline bool kernel_has_member(const struct walk *walk, const char *path)
+{
+	return facts_member(walk->facts, path).size;
+}
+
+static inline u64 member_address(struct walk *walk, u64 object,
+				 const char *path)
+{
+	return object + walk_member(walk, path).offset;
+}
+
+/* The structure whose member @path lies at @address. */
+static inline u64 container_at(struct walk *walk, u64 address, const char *path)
+{
+	return address - walk_member(walk, path).offset;
+}
+
+#endif

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "output/columns.h"
+#include "output/gaps.h"
+#include "output/list_hooks.h"
+#include "output/selection.h"
+#include "util/text.h"
+
+static void set_and_free(json_object *record, const char *key, char *text)
+{
+	json_set_text(record, key, text);
+	free(text);
+}
+
+static void append_and_free(json_object *array, char *text)
+{
+	char *escaped = escape_text(text);
+
+	json_object_array_add(array, json_object_new_string(escaped));
+	free(escaped);
+	free(text);
+}
+
+json_object *short_hook_record(const struct attachment *attachment)
+{
+	json_object *record = json_object_new_object();
+
+	json_set_text(record, "kind", attachment->kind);
+	set_and_free(record, "handler", describe_handler(attachment));
+	set_and_free(record, "owner", describe_owner(first_owner(attachment)));
+	return record;
+}
+
+json_object *hook_record(const struct attachment *attachment)
+{
+	json_object *record = short_hook_record(attachment),
+		    *targets = json_object_new_array(),
+		    *owners = json_object_new_array();
+
+	vec_for_each(target, &attachment->targets)
+		append_and_free(targets, xstrdup(target->name));
+	vec_for_each(owner, &attachment->owners)
+		append_and_free(owners, describe_owner(owner));
+	set_and_free(record, "target", describe_targets(attachment));
+	json_object_object_add(record, "targets", targets);
+	json_object_object_add(record, "owners", owners);
+	if (attachment->program)
+		json_set_number(record, "program", attachment->program);
+	if (first_owner(attachment)->pid)
+		json_set_number(record, "pid", first_owner(attachment)->pid);
+	return record;
+}
+
+static bool is_named(const struct report *report, const char *name)
+{
+	for (char *const *pattern = report->options->patterns; *pattern;
+	     pattern++)
+		if (!fnmatch(*pattern, name, 0))
+			return true;
+	return false;
+}
+
+/* A tracepoint has only a name, and a module stands for its own hooks too. */
+static bool is_wanted(const struct report *report,
+		      const struct attachment *attachment)
+{
+	const struct owner *owner = first_owner(attachment);
+
+	if (!*report->options->patterns ||
+	    (owner->kind == OWNER_MODULE && is_named(report, owner->name)))
+		return true;
+	vec_for_each(target, &attachment->targets)
+		if (target->address ?
+			    is_selected(&report->ranges,
+					(struct vp_range){ target->address,
+							   1 }) :
+			    is_named(report, target->name))
+			return true;
+	return false;
+}
+
+json_object *list_hooks(struct report *report)
+{
+	const struct verdict *verdict = report->verdict;
+	json_object *records = json_object_new_array();
+
+	if (verdict->hooks_unknown)
+		mark_incomplete(report, "the list is incomplete: %s.",
+				verdict->hooks_unknown);
+	vec_for_each(attachment, &verdict->attachments)
+		if (is_wanted(report, attachment))
+			json_object_array_add(records, hook_record(attachment));
+	return records;
+}
+
+static char *owners_cell(json_object *record)
+{
+	size_t count = json_object_array_length(
+		json_object_object_get(record, "owners"));
+
+	return count > 1 ? xasprintf("%s and %zu more",
+				     record_text(record, "owner"), count - 1) :
+			   xstrdup(record_text(record, "owner"));
+}
+
+void print_hooks(FILE *out, const struct report *report, json_object *records)
+{
+	static const struct column columns[] = {
+		{ "target", .key = "target" },
+		{ "kind", .key = "kind" },
+		{ "handler", .key = "handler" },
+		{ "owner", .cell = owners_cell },
+		{},
+	};
+
+	if (json_object_array_length(records) ||
+	    !report->verdict->hooks_unknown)
+		print_columns(out, report, records, columns);
+}

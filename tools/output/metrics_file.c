@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output/metrics.h"
+#include "output/metrics_file.h"
+#include "snapshot/output.h"
+
+/* The collector runs as another user. */
+#define READABLE_BY_ALL 0644
+
+/* A link in the collector's folder must not lead root elsewhere. */
+static bool is_irregular(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+static int replace_file(const struct report_options *options, const char *text,
+			size_t size)
+{
+	const char *path = options->metrics_file;
+	struct output output;
+	int result;
+
+	if (is_irregular(path))
+		return fail("it is not a regular file");
+	result = output_open(&output, path, OUTPUT_METRICS) ?:
+			 output_spare(&output, options->allowed ?
+						       options->allowed->path :
+						       NULL);
+	if (!result && (!write_fully(output.fd, text, size) ||
+			fchmod(output.fd, READABLE_BY_ALL)))
+		result = fail("%m");
+	result = result ?: output_commit(&output);
+	output_close(&output);
+	return result;
+}
+
+void withdraw_metrics(const char *path)
+{
+	struct stat status;
+
+	if (path && !lstat(path, &status) && S_ISREG(status.st_mode) &&
+	    status.st_size && output_may_replace(path, OUTPUT_METRICS))
+		unlink(path);
+}
+
+bool save_metrics(const struct report_options *options, struct report *report)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *memory;
+	int result;
+
+	if (!options->metrics_file)
+		return true;
+	memory = open_memstream(&text, &size);
+	if (memory)
+		print_metrics(memory, options, report);
+	result = !memory || fclose(memory) ? fail("%m") :
+					     replace_file(options, text, size);
+	free(text);
+	if (!result)
+		return true;
+	withdraw_metrics(options->metrics_file);
+	complain(
+		"cannot write the metrics to %s: %s. --metrics-file takes a file of its own, in a folder that can be written to.",
+		options->metrics_file, last_error());
+	return false;
+}

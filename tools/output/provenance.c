@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <libkmod.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "image/root.h"
+#include "output/provenance.h"
+#include "util/text.h"
+
+typedef VEC(char *) word_list;
+
+static char *signer_in(struct kmod_module *module)
+{
+	struct kmod_list *facts = NULL, *fact;
+	char *signer = NULL;
+
+	kmod_module_get_info(module, &facts);
+	/* The signature's own comes last. */
+	kmod_list_foreach(fact, facts)
+	{
+		const char *key = kmod_module_info_get_key(fact);
+
+		if (!strcmp(key, "signer")) {
+			free(signer);
+			signer =
+				xstrdup(kmod_module_info_get_value(fact) ?: "");
+		}
+	}
+	kmod_module_info_free_list(facts);
+	return signer;
+}
+
+static char *read_signer(struct kmod_ctx *kmod, const char *path)
+{
+	struct root_alias alias = root_alias_open(path);
+	struct kmod_module *module;
+	char *signer = NULL;
+
+	if (alias.path &&
+	    !kmod_module_new_from_path(kmod, alias.path, &module)) {
+		signer = signer_in(module);
+		kmod_module_unref(module);
+	}
+	root_alias_close(&alias);
+	return signer;
+}
+
+/* What the command prints, to free(): nothing if it is not installed. */
+static char *output_of(char *const *words)
+{
+	posix_spawn_file_actions_t actions;
+	struct blob output = {};
+	pid_t child = 0;
+	int ends[2];
+	char *text;
+
+	posix_spawn_file_actions_init(&actions);
+	if (!pipe2(ends, O_CLOEXEC)) {
+		posix_spawn_file_actions_adddup2(&actions, ends[1],
+						 STDOUT_FILENO);
+		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO,
+						 "/dev/null", O_WRONLY, 0);
+		if (posix_spawnp(&child, words[0], &actions, NULL, words,
+				 environ))
+			child = 0;
+		close(ends[1]);
+		blob_read(&output, ends[0]);
+		close(ends[0]);
+	}
+	if (child)
+		waitpid(child, NULL, 0);
+	posix_spawn_file_actions_destroy(&actions);
+	text = xasprintf("%.*s", (int)output.size,
+			 output.size ? (char *)output.bytes : "");
+	blob_free(&output);
+	return text;
+}
+
+/* With /usr merged, a package may have either name for the file. */
+static const char *without_usr(const char *path)
+{
+	return starts_with(path, "/usr/") ? path + strlen("/usr") : path;
+}
+
+/* NULL unless it is a file of the checked machine that still lacks its package. */
+static const char *path_to_ask(const struct provenance *origin)
+{
+	const char *path = origin->module->path;
+
+	path = path && !origin->package ? root_relative(path) : NULL;
+	return path ? without_usr(path) : NULL;
+}
+
+static void add_paths(word_list *words, const provenance_list *list)
+{
+	vec_for_each(origin, list)
+		if (path_to_ask(origin)) {
+			vec_push(words, xstrdup(path_to_ask(origin)));
+			vec_push(words,
+				 xasprintf("/usr%s", path_to_ask(origin)));
+		}
+}
+
+/* Takes lines of "PACKAGE: PATH", and frees them. */
+static void take_answers(provenance_list *list, char *answers)
+{
+	for (char *rest = answers, *line; (line = strsep(&rest, "\n"));) {
+		char *colon = strstr(line, ": /");
+
+		if (!colon || starts_with(line, "diversion ") ||
+		    starts_with(line, "local diversion "))
+			continue;
+		*colon = '\0';
+		vec_for_each(origin, list)
+			if (path_to_ask(origin) &&
+			    !strcmp(path_to_ask(origin),
+				    without_usr(colon + 2)))
+				origin->package = xstrdup(line);
+	}
+	free(answers);
+}
+
+/* Runs @command, which ends with NULL, with the paths as more arguments. */
+static void ask(provenance_list *list, const char *const *command)
+{
+	word_list words = {};
+	size_t own_words;
+
+	for (; *command; command++)
+		vec_push(&words, xstrdup(*command));
+	own_words = words.count;
+	add_paths(&words, list);
+	if (words.count > own_words) {
+		vec_push(&words, NULL);
+		take_answers(list, output_of(words.items));
+	}
+	vec_for_each(word, &words)
+		free(*word);
+	vec_free(&words);
+}
+
+/* Inside the root, or NULL. This machine's rpm may expect it somewhere else. */
+static const char *find_rpm_database(void)
+{
+	static const char *const places[] = { "/usr/lib/sysimage/rpm",
+					      "/var/lib/rpm" };
+	const char *found = NULL;
+
+	for (size_t i = 0; !found && i < ARRAY_SIZE(places); i++) {
+		char *path = root_path("%s", places[i]);
+		struct stat status;
+
+		found = root_stat(path, &status) ? NULL : places[i];
+		free(path);
+	}
+	return found;
+}
+
+static void find_packages(provenance_list *list)
+{
+	char *database = root_path("/var/lib/dpkg"), *root = root_path("/");
+	char *absolute_root = realpath(root, NULL);
+	const char *rpm_database = find_rpm_database();
+
+	ask(list, (const char *[]){ "dpkg-query", "--admindir", database,
+				    "--search", NULL });
+	/* rpm would make a database where it finds none. */
+	if (absolute_root && rpm_database)
+		ask(list, (const char *[]){ "rpm", "--root", absolute_root,
+					    "--dbpath", rpm_database, "--query",
+					    "--queryformat",
+					    "[%{=NAME}: %{FILENAMES}\n]",
+					    "--file", NULL });
+	free(absolute_root);
+	free(root);
+	free(database);
+}
+
+void find_provenance(provenance_list *list)
+{
+	struct kmod_ctx *kmod = kmod_new(NULL, (const char *[]){ NULL });
+
+	if (kmod)
+		kmod_set_log_priority(kmod, 0);
+	vec_for_each(origin, list)
+		if (kmod && origin->module->path)
+			origin->signer =
+				read_signer(kmod, origin->module->path);
+	kmod_unref(kmod);
+	find_packages(list);
+}
+
+void provenance_free(provenance_list *list)
+{
+	vec_for_each(origin, list) {
+		free(origin->signer);
+		free(origin->package);
+	}
+	vec_free(list);
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "output/gaps.h"
+#include "output/names.h"
+#include "output/selection.h"
+#include "source/live.h"
+#include "util/text.h"
+
+static void add_symbol(struct report *report, const struct object *object,
+		       const struct symbol *symbol, range_list *ranges)
+{
+	const struct extent *extent =
+		extent_at(report->verdict, symbol->address);
+	struct vp_range range = { symbol->address, 1 };
+
+	/* Data and freed init code have symbols too, but are never looked at. */
+	if (!extent || (!object_was_compared(object, range) &&
+			!gap_at(report->verdict, range.start)))
+		return;
+	range.size = min_u64(symbol_end(&object->symbols, symbol),
+			     extent->start + extent->size) -
+		     range.start;
+	if (!object_was_compared(object, range))
+		mark_not_compared(report, symbol->name, range.start);
+	vec_push(ranges, range);
+}
+
+static void add_symbols(struct report *report, const struct object *object,
+			const char *pattern, range_list *ranges)
+{
+	bool is_glob = strpbrk(pattern, "*?[\\");
+
+	vec_for_each(symbol, &object->symbols.all)
+		if (is_glob ? !fnmatch(pattern, symbol->name, 0) :
+			      is_made_from(symbol->name, pattern))
+			add_symbol(report, object, symbol, ranges);
+}
+
+static void add_objects(struct report *report, const char *pattern,
+			range_list *ranges)
+{
+	vec_for_each(extent, &report->verdict->extents) {
+		const struct object *object = extent->object;
+
+		if (!matches_object(pattern, object))
+			continue;
+		if (!object->areas.count)
+			mark_not_compared(report, object->name ?: "vmlinux",
+					  extent->start);
+		vec_push(ranges,
+			 (struct vp_range){ extent->start, extent->size });
+	}
+}
+
+/* "MODULE:FUNCTION"; either half can be a glob. */
+static void add_qualified(struct report *report, const char *pattern,
+			  range_list *ranges)
+{
+	char *function = xstrdup(pattern), *module = strsep(&function, ":");
+
+	vec_for_each(object, &report->verdict->objects)
+		if (function && matches_object(module, *object))
+			add_symbols(report, *object, function, ranges);
+	free(module);
+}
+
+/* A tracepoint's key also goes by the tracepoint's name, and a module's without it. */
+static bool is_called(const struct decision *decision, const char *pattern)
+{
+	const char *kind = decider_names[decision->kind];
+	char *name = xstrdup(decision->name), *module = strstr(name, " [");
+	bool matches;
+
+	if (starts_with(pattern, kind) && pattern[strlen(kind)] == ':')
+		pattern += strlen(kind) + 1;
+	if (module)
+		*module = '\0';
+	matches = !strcmp(pattern, decision->name) || !strcmp(pattern, name) ||
+		  !fnmatch(pattern, name, 0) ||
+		  (starts_with(name, "tracepoint ") &&
+		   !fnmatch(pattern, strchr(name, ' ') + 1, 0));
+	free(name);
+	return matches;
+}
+
+static void add_decisions(struct report *report, const char *pattern,
+			  range_list *ranges)
+{
+	vec_for_each(decision, &report_decisions(report)->all) {
+		if (!is_called(decision, pattern))
+			continue;
+		vec_push(&report->named, decision);
+		vec_for_each(site, &decision->sites)
+			vec_push(ranges, (struct vp_range){ *site, 1 });
+	}
+}
+
+static int add_pattern(struct report *report, const char *pattern,
+		       range_list *ranges)
+{
+	size_t before = ranges->count;
+	char *hint;
+
+	add_objects(report, pattern, ranges);
+	vec_for_each(object, &report->verdict->objects)
+		add_symbols(report, *object, pattern, ranges);
+	add_qualified(report, pattern, ranges);
+	if (ranges->count == before)
+		add_decisions(report, pattern, ranges);
+	if (ranges->count > before)
+		return 0;
+	hint = suggest_names(report->verdict, pattern);
+	set_error(
+		"no live function, constant or module matches '%s'.%s It may be inlined, freed after boot, or in a module that is not loaded; /proc/kallsyms has the live names.",
+		pattern, hint);
+	free(hint);
+	return -1;
+}
+
+static void merge_ranges(range_list *ranges)
+{
+	size_t kept = 0;
+
+	vec_sort(ranges, compare_keys);
+	vec_for_each(range, ranges) {
+		struct vp_range *last = kept ? &ranges->items[kept - 1] : NULL;
+
+		if (last && ranges_overlap(*last, *range))
+			last->size =
+				max_u64(last->size, range->start + range->size -
+							    last->start);
+		else
+			ranges->items[kept++] = *range;
+	}
+	ranges->count = kept;
+}
+
+int select_names(struct report *report, range_list *ranges)
+{
+	for (char *const *pattern = report->options->patterns;
+	     pattern && *pattern; pattern++)
+		if (add_pattern(report, *pattern, ranges))
+			return -1;
+	merge_ranges(ranges);
+	return 0;
+}
+
+bool is_selected(const range_list *ranges, struct vp_range range)
+{
+	size_t count = vec_count_below(ranges, range.start + range.size);
+
+	return !ranges->count ||
+	       (count && ranges_overlap(ranges->items[count - 1], range));
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the command line of verify-vmlinux asks for. */
+#ifndef VERIFY_OPTIONS_H
+#define VERIFY_OPTIONS_H
+
+#include <sys/types.h>
+
+#include "check/verify.h"
+#include "output/report.h"
+
+struct options {
+	struct verify_options verify;
+	struct report_options report;
+	VEC(const char *) module_dirs;
+	const char *cache;
+	const char *compare;
+	const char *allow;
+	struct allow_list allowed;
+	bool watch;
+	unsigned int interval; /* 0: the default */
+	pid_t pid;
+};
+
+/* Ends the program after --help and --version. */
+int parse_options(int argc, char **argv, struct options *options);
+
+#endif

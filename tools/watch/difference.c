@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "check/differences.h"
+#include "util/clock.h"
+#include "watch/difference.h"
+
+static const struct {
+	const char *kind, *came, *went;
+	enum colour colour;
+} fact_kinds[NR_FACT_KINDS] = {
+	[FACT_UNEXPLAINED] = { "unexplained", "unexplained",
+			       "no longer unexplained", RED },
+	[FACT_NOT_ALLOWED] = { "not-allowed", "not allowed",
+			       "no longer against the list", YELLOW },
+	[FACT_HOOK] = { "hook", "new hook on", "hook gone from", PLAIN },
+};
+
+static void catch_up(const struct survey *known, struct survey *fresh)
+{
+	for (size_t i = 0; i < known->decisions.all.count; i++) {
+		const struct decision *told = &known->decisions.all.items[i];
+		struct decision *twin;
+
+		if (known->poked_at[i] < fresh->began ||
+		    !fresh->decisions.all.count)
+			continue;
+		twin = bsearch(told, fresh->decisions.all.items,
+			       fresh->decisions.all.count, sizeof(*told),
+			       compare_decisions);
+		if (!twin)
+			continue;
+		free(twin->state);
+		twin->state = xstrdup(told->state);
+	}
+}
+
+/* A list that could not be read this time has not become empty. */
+static void keep_hooks(const struct survey *known, struct survey *fresh)
+{
+	size_t kept = 0;
+
+	vec_for_each(fact, &fresh->facts)
+		if (fact->kind != FACT_HOOK)
+			fresh->facts.items[kept++] = *fact;
+	fresh->facts.count = kept;
+	vec_for_each(fact, &known->facts)
+		if (fact->kind == FACT_HOOK)
+			survey_add_fact(fresh, fact->kind, fact->sum,
+					xstrdup(fact->name),
+					xstrdup(fact->detail));
+	fresh->knows_hooks = true;
+}
+
+/* The facts say it better, with names and owners. */
+static bool is_among_facts(const struct survey *fresh,
+			   const struct difference *difference)
+{
+	enum mechanism mechanism = mechanism_named(difference->name);
+
+	return !strcmp(difference->kind, "mechanism") &&
+	       (mechanism == MECH_UNEXPLAINED ||
+		(mechanisms[mechanism].attaches && fresh->knows_hooks));
+}
+
+static void say_differences(const struct printer *printer,
+			    const struct survey *known,
+			    const struct survey *fresh)
+{
+	difference_list differences =
+		differences_of(&known->decisions, &fresh->decisions);
+
+	vec_for_each(difference, &differences) {
+		char *text = describe_difference(difference);
+
+		if (!is_among_facts(fresh, difference))
+			say_line(printer,
+				 (struct line){ .time = clock_now(),
+						.event = "found",
+						.kind = difference->kind,
+						.name = difference->name,
+						.from = difference->this,
+						.to = difference->other,
+						.sites = difference->sites },
+				 "check: %s", text);
+		free(text);
+	}
+	vec_free(&differences);
+}
+
+static void say_fact(const struct printer *printer, const struct fact *fact,
+		     bool is_there)
+{
+	json_object *more = json_object_new_object();
+
+	json_set_text(more, "detail", fact->detail);
+	say_line(printer,
+		 (struct line){
+			 .time = clock_now(),
+			 .event = "found",
+			 .colour = is_there ? fact_kinds[fact->kind].colour :
+					      PLAIN,
+			 .kind = fact_kinds[fact->kind].kind,
+			 .name = fact->name,
+			 .to = is_there ? "present" : "absent",
+			 .more = more },
+		 "check: %s%s %s (%s)",
+		 is_there ? fact_kinds[fact->kind].came :
+			    fact_kinds[fact->kind].went,
+		 fact->kind == FACT_HOOK ? "" : ":", fact->name, fact->detail);
+}
+
+/* Those of @survey that @other lacks. Each of its own stands for one twin at most. */
+static void say_facts(const struct printer *printer,
+		      const struct survey *survey, const struct survey *other,
+		      bool are_there)
+{
+	size_t next = 0;
+
+	vec_for_each(fact, &survey->facts) {
+		while (next < other->facts.count &&
+		       compare_facts(&other->facts.items[next], fact) < 0)
+			next++;
+		if (next < other->facts.count &&
+		    !compare_facts(&other->facts.items[next], fact))
+			next++;
+		else if (fact->kind != FACT_HOOK || !survey_is_empty(other))
+			say_fact(printer, fact, are_there);
+	}
+}
+
+void say_news(const struct printer *printer, const struct survey *known,
+	      struct survey *fresh)
+{
+	if (!survey_is_empty(known)) {
+		catch_up(known, fresh);
+		say_differences(printer, known, fresh);
+	}
+	if (known->knows_hooks && !fresh->knows_hooks)
+		keep_hooks(known, fresh);
+	say_facts(printer, known, fresh, false);
+	say_facts(printer, fresh, known, true);
+}
+
+void say_verdict(const struct printer *printer, const struct survey *survey)
+{
+	static const struct {
+		const char *text;
+		enum colour colour;
+	} verdicts[NR_STATUSES] = {
+		[EXIT_SUCCESS] = { "all is explained", GREEN },
+		[EXIT_UNEXPLAINED] = { "something is unexplained", RED },
+		[EXIT_TROUBLE] = { "incomplete: ", YELLOW },
+		[EXIT_NOT_ALLOWED] = { "all is explained, but something is not allowed",
+				       YELLOW },
+	};
+	json_object *more = json_object_new_object();
+
+	json_set_text(more, "verdict", verdict_names[survey->status]);
+	say_line(printer,
+		 (struct line){ .time = clock_now(),
+				.event = "verdict",
+				.colour = verdicts[survey->status].colour,
+				.more = more },
+		 "check: %s%s", verdicts[survey->status].text,
+		 survey->reason ?: "");
+}

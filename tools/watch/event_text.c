@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <inttypes.h>
+
+#include "util/clock.h"
+#include "util/text.h"
+#include "watch/event_text.h"
+
+/* The kernel patches in batches, with pauses between them. */
+#define LONGEST_PAUSE (250 * MILLISECOND)
+#define LONGEST_BURST (30 * SECOND)
+
+static const struct {
+	const char *kind, *to, *verb;
+} deeds[NR_DEEDS] = {
+	[DEED_HOOK] = { "function", "hooked", "hooked" },
+	[DEED_UNHOOK] = { "function", "unhooked", "unhooked" },
+	[DEED_REDIRECT] = { "function", "redirected",
+			    "redirected the hook on" },
+	[DEED_PROBE] = { "probe", "armed", "put a probe on" },
+	[DEED_UNPROBE] = { "probe", "removed", "took the probe off" },
+	[DEED_OPTIMISE] = { "probe", "optimised", "optimised the probe on" },
+	[DEED_PATCH] = { "code", "patched", "patched" },
+};
+
+static json_object *with_targets(const struct burst *burst)
+{
+	json_object *more = json_object_new_object(),
+		    *targets = json_object_new_array();
+
+	vec_for_each(place, &burst->places) {
+		char *escaped = escape_text(*place);
+
+		json_object_array_add(targets, json_object_new_string(escaped));
+		free(escaped);
+	}
+	json_object_object_add(more, "targets", targets);
+	return more;
+}
+
+static void say_burst(const struct printer *printer, const struct burst *burst)
+{
+	char *count = count_of(burst->places.count, "site");
+
+	say_line(printer,
+		 (struct line){ .time = burst->began,
+				.event = "change",
+				.actor = &burst->actor,
+				.kind = deeds[burst->deed].kind,
+				.name = burst->places.items[0],
+				.to = deeds[burst->deed].to,
+				.sites = burst->places.count,
+				.more = with_targets(burst) },
+		 "%s %s%s (%s)", deeds[burst->deed].verb,
+		 burst->places.items[0],
+		 burst->places.count > 1 ? " and others" : "", count);
+	free(count);
+}
+
+void end_burst(struct narrator *narrator)
+{
+	struct burst *burst = &narrator->burst;
+
+	if (burst->deed)
+		say_burst(narrator->printer, burst);
+	vec_for_each(place, &burst->places)
+		free(*place);
+	vec_free(&burst->places);
+	burst->deed = DEED_NONE;
+}
+
+u64 burst_deadline(const struct narrator *narrator)
+{
+	const struct burst *burst = &narrator->burst;
+
+	return burst->deed ? min_u64(burst->last + LONGEST_PAUSE,
+				     burst->began + LONGEST_BURST) :
+			     UINT64_MAX;
+}
+
+/* A hook is on a whole function, wherever its site lies. */
+static char *describe_place(const struct verdict *outline, enum deed deed,
+			    u64 address)
+{
+	const struct symbol *symbol = symbol_at(outline, address);
+
+	if (!extent_at(outline, address))
+		return xasprintf("new or generated code at 0x%" PRIx64,
+				 address);
+	if (symbol && !strcmp(deeds[deed].kind, "function"))
+		address = symbol->address;
+	return describe_address(outline, address);
+}
+
+static void add_to_burst(struct narrator *narrator, enum deed deed,
+			 const struct code_event *event)
+{
+	struct burst *burst = &narrator->burst;
+	struct actor actor = actor_of(narrator->commands, event->pid);
+
+	if (deed != burst->deed || actor.pid != burst->actor.pid ||
+	    event->time > burst_deadline(narrator)) {
+		end_burst(narrator);
+		*burst = (struct burst){ .deed = deed,
+					 .actor = actor,
+					 .began = event->time };
+	}
+	burst->last = event->time;
+	vec_push(&burst->places, describe_place(&narrator->survey->outline,
+						deed, event->address));
+	narrator->wants_check = true;
+}
+
+static void say_decision(struct narrator *narrator,
+			 const struct code_event *event,
+			 const struct decision *decision, const char *state)
+{
+	struct actor actor = actor_of(narrator->commands, event->pid);
+	char *count = count_of(decision->sites.count, "site");
+	struct line line = { .time = event->time,
+			     .event = "change",
+			     .actor = &actor,
+			     .kind = decider_names[decision->kind],
+			     .name = decision->name,
+			     .from = decision->state,
+			     .to = state,
+			     .sites = decision->sites.count };
+
+	end_burst(narrator);
+	if (decision->kind == DECIDER_KEY)
+		say_line(narrator->printer, line, "turned %s %s (%s)", state,
+			 decision->name, count);
+	else
+		say_line(narrator->printer, line, "pointed %s at %s (%s)",
+			 decision->name, state, count);
+	free(count);
+}
+
+/* A key's site has two forms. A call's trampoline says more plainly than its sites where they lead. */
+static char *state_after(struct narrator *narrator,
+			 const struct decided_site *site,
+			 const struct decision *decision,
+			 const struct code_event *event)
+{
+	const struct verdict *outline = &narrator->survey->outline;
+	bool is_on = (*event->poke.new == site->opcode) == site->is_on;
+	u64 callee;
+
+	if (decision->kind == DECIDER_KEY)
+		return xstrdup(is_on ? "on" : "off");
+	if (!site->is_trampoline)
+		return NULL;
+	callee = narrator->reader->callee_of(outline, event);
+	narrator->wants_check |= callee && !extent_at(outline, callee);
+	return describe_callee(outline, callee);
+}
+
+/* The first poke tells the decision, and the others only repeat it. */
+static void follow_decision(struct narrator *narrator,
+			    const struct decided_site *site,
+			    const struct code_event *event)
+{
+	struct survey *survey = narrator->survey;
+	struct decision *decision =
+		&survey->decisions.all.items[site->decision];
+	char *state = state_after(narrator, site, decision, event);
+
+	if (!state)
+		return;
+	survey->poked_at[site->decision] = event->time;
+	if (!decision->state || strcmp(state, decision->state) != 0)
+		say_decision(narrator, event, decision, state);
+	free(decision->state);
+	decision->state = state;
+}
+
+static struct vp_range *scaffolding_at(const struct narrator *narrator,
+				       u64 address)
+{
+	vec_for_each(range, &narrator->scaffolding)
+		if (in_span(address, range->start, range->size))
+			return range;
+	return NULL;
+}
+
+/* Where the sites are not known, a key's jump would pass for a hook. */
+static enum deed deed_of(const struct narrator *narrator,
+			 const struct code_event *event)
+{
+	const struct verdict *outline = &narrator->survey->outline;
+	const struct extent *extent = extent_at(outline, event->address);
+
+	if (extent && extent->object->path)
+		return narrator->reader->deed_of(outline, event);
+	return scaffolding_at(narrator, event->address) ? DEED_NONE :
+							  DEED_PATCH;
+}
+
+static void follow_poke(struct narrator *narrator,
+			const struct code_event *event)
+{
+	const struct decided_site *site =
+		decided_site_at(narrator->survey, event->address);
+	enum deed deed;
+
+	/* ftrace rewrites its calls even if they stay the same. */
+	if (event->poke.size <= LONGEST_POKE &&
+	    !memcmp(event->poke.old, event->poke.new, event->poke.size))
+		return;
+	if (site) {
+		follow_decision(narrator, site, event);
+		return;
+	}
+	deed = deed_of(narrator, event);
+	if (deed)
+		add_to_burst(narrator, deed, event);
+}
+
+/* It is made for a hook or a probe, which has its own line. */
+static void follow_scaffolding(struct narrator *narrator,
+			       const struct code_event *event)
+{
+	struct vp_range *known = scaffolding_at(narrator, event->address);
+
+	if (known)
+		*known = narrator->scaffolding
+				 .items[--narrator->scaffolding.count];
+	if (event->kind == EVENT_CODE_ADDED)
+		vec_push(&narrator->scaffolding,
+			 (struct vp_range){ event->address, event->code_size });
+}
+
+static void say_program(struct narrator *narrator,
+			const struct code_event *event)
+{
+	struct actor actor = actor_of(narrator->commands, event->pid);
+	bool is_added = event->kind == EVENT_CODE_ADDED;
+	char *size = count_of(event->code_size, "byte");
+
+	end_burst(narrator);
+	say_line(narrator->printer,
+		 (struct line){ .time = event->time,
+				.event = "change",
+				.actor = &actor,
+				.kind = "bpf",
+				.name = event->name,
+				.to = is_added ? "loaded" : "absent" },
+		 "%s %s (%s)", is_added ? "loaded" : "freed", event->name,
+		 size);
+	free(size);
+}
+
+void narrate(void *context, const struct code_event *event)
+{
+	struct narrator *narrator = context;
+
+	switch (event->kind) {
+	case EVENT_POKE:
+		if (narrator->reader)
+			follow_poke(narrator, event);
+		break;
+	case EVENT_CODE_ADDED:
+	case EVENT_CODE_REMOVED:
+		if (event->is_bpf)
+			say_program(narrator, event);
+		else
+			follow_scaffolding(narrator, event);
+		break;
+	default:
+		commands_learn(narrator->commands, event);
+	}
+}
+
+void narrator_free(struct narrator *narrator)
+{
+	end_burst(narrator);
+	vec_free(&narrator->scaffolding);
+	free(narrator->commands);
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a watch keeps of a full check: enough to name a poke, and to compare with the next. */
+#ifndef WATCH_SCAN_H
+#define WATCH_SCAN_H
+
+#include "output/report.h"
+
+/* A site of a static key or a static call. */
+struct decided_site {
+	u64 address;
+	u32 decision; /* an index into the decisions */
+	bool is_trampoline; /* of a call */
+	bool is_on; /* a key, when the site starts with @opcode */
+	u8 opcode;
+};
+
+enum fact_kind {
+	FACT_UNEXPLAINED,
+	FACT_NOT_ALLOWED,
+	FACT_HOOK, /* last, so that they can be appended in order */
+	NR_FACT_KINDS,
+};
+
+/* Something that is there or not. */
+struct fact {
+	enum fact_kind kind;
+	u64 sum; /* of what tells it from its namesakes */
+	const char *name;
+	const char *detail;
+};
+
+struct survey {
+	u64 began;
+	int status;
+	bool source_failed; /* so what it lacks may still be there */
+	bool metrics_failed;
+	bool knows_hooks;
+	const char *reason; /* for EXIT_TROUBLE */
+	/*
+	 * Only the kernel's identity, and its objects' names, extents and symbols. An object
+	 * has a path if it was compared.
+	 */
+	struct verdict outline;
+	struct decisions decisions; /* pokes keep the states up to date */
+	u64 *poked_at; /* for each decision */
+	VEC(struct decided_site) sites; /* by address */
+	VEC(struct fact) facts; /* see compare_facts() */
+};
+
+/* Adds to an empty @survey, which needs nothing of @report afterwards. */
+void survey_fill(struct survey *survey, struct report *report);
+/* Takes over both texts. */
+void survey_add_fact(struct survey *survey, enum fact_kind kind, u64 sum,
+		     char *name, char *detail);
+/* For a check that could not be made. */
+void survey_fail(struct survey *survey, const char *reason);
+void survey_free(struct survey *survey);
+
+static inline bool survey_is_empty(const struct survey *survey)
+{
+	return !survey->outline.objects.count;
+}
+
+/* Another module may get its addresses. */
+void survey_forget_module(struct survey *survey, const char *name);
+/* NULL if no key or call has a site there. */
+const struct decided_site *decided_site_at(const struct survey *survey,
+					   u64 address);
+int compare_facts(const void *left, const void *right);
+
+#endif
