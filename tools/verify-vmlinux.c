@@ -4,12 +4,10 @@
 
 #include "check/verify.h"
 #include "output/json.h"
-#include "output/metrics.h"
-#include "output/metrics_file.h"
-#include "output/outcome.h"
-#include "process/verify.h"
-#include "util/clock.h"
-#include "verify/conflicts.h"
+#include "output/printers.h"
+#include "process/pid.h"
+#include "util/util.h"
+#include "verify/options.h"
 #include "watch/watch.h"
 
 static int run_on_process(const struct options *options)

@@ -2,14 +2,11 @@
 /* Says what the kernel's patching costs a workload. */
 #include <getopt.h>
 
-#include "image/root.h"
+#include "image/search.h"
 #include "output/json.h"
-#include "profile/against.h"
-#include "profile/annotation_output.h"
-#include "profile/flame.h"
 #include "profile/record.h"
-#include "profile/summary.h"
-#include "util/text.h"
+#include "profile/reports.h"
+#include "util/util.h"
 
 static const char help[] =
 	"Usage: vmlinux-profile [-o PROFILE] [OPTION]... [PERF-RECORD-OPTION]... -- COMMAND\n"

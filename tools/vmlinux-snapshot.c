@@ -3,8 +3,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "image/root.h"
-#include "process/snapshot.h"
+#include "image/search.h"
+#include "process/pid.h"
 #include "snapshot/kernel.h"
 #include "snapshot/profile.h"
 

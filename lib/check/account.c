@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/account.h"
 #include "check/compare.h"
+#include "check/steps.h"
 
 /* @covered is by address, and its ranges may overlap. */
 static void add_gaps_between(struct verdict *verdict,

@@ -4,9 +4,8 @@
 #include <stdio.h>
 
 #include "check/allow_list.h"
-#include "check/rule_words.h"
 #include "replay/hook.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/data_sites.h"
+#include "check/steps.h"
 
 void add_loose_site(struct verdict *verdict, struct object *object,
 		    struct vp_range range, const void *disk, const void *live,

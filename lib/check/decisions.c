@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/decisions.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "util/util.h"
 
 const char *const decider_names[NR_DECIDER_KINDS] = {
 	[DECIDER_FEATURE] = "feature",

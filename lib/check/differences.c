@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <lzma.h>
 
-#include "check/differences.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "check/decisions.h"
+#include "util/util.h"
 
 /* No site that a patch of another mechanism can lie in is longer. */
 #define LONGEST_SITE 255

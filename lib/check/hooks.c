@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/hooks.h"
+#include "check/steps.h"
 #include "replay/check.h"
-#include "state/held_hooks.h"
 #include "state/hook_records.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* From a function's start to its ftrace site, past a landing pad. */
 #define LONGEST_PROLOGUE 16

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/hooks.h"
-#include "check/inventory.h"
-#include "state/identity.h"
+#include "check/steps.h"
+#include "state/walkers.h"
 
 static const char *keep(struct verdict *verdict, char *text)
 {

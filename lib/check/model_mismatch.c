@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
-#include "check/model_mismatch.h"
-#include "util/bytes.h"
+#include "check/steps.h"
+#include "util/util.h"
 
 /* Fewer sites than this are few enough to read, and are reported as they are. */
 #define MANY_SITES 32

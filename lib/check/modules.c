@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/modules.h"
-#include "replay/exports.h"
+#include "check/steps.h"
+#include "replay/link.h"
 #include "replay/module_image.h"
-#include "source/embedded_files.h"
+#include "source/source.h"
 
 typedef VEC(struct module_image) image_list;
 

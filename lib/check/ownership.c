@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "check/data_sites.h"
-#include "check/ownership.h"
+#include "check/steps.h"
 
 static const char *why_no_map(const struct check *check)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/pointer_words.h"
-#include "replay/module_tables.h"
+#include "check/steps.h"
+#include "replay/link.h"
 
 struct reader {
 	struct check *check;
@@ -147,7 +147,7 @@ static bool holds_variables(const struct object *module,
 	       strcmp(section->name, ".bss") != 0;
 }
 
-static void read_module(const struct reader *reader, struct object *module)
+static void read_module_data(const struct reader *reader, struct object *module)
 {
 	vec_for_each(section, &module->sections)
 		if (holds_variables(module, section))
@@ -177,7 +177,7 @@ void read_pointer_words(struct check *check, struct pointer_words *words)
 			"the function pointers in .data: the kernel has no symbols _sdata and _edata");
 	vec_for_each(object, &check->verdict->objects)
 		if ((*object)->module && (*object)->areas.count)
-			read_module(&reader, *object);
+			read_module_data(&reader, *object);
 }
 
 void save_pointer_words(struct check *check, const struct pointer_words *words)

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "check/data_sites.h"
-#include "check/ownership.h"
-#include "check/pointer_words.h"
-#include "check/pointers.h"
-#include "state/code_ranges.h"
+#include "check/steps.h"
+#include "state/code_search.h"
 
 /* For a pointer into a module or a program that came or went between two reads. */
 #define MORE_LOOKS 3

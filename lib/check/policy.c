@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/policy.h"
-#include "check/rule_words.h"
+#include "check/allow_list.h"
 
 #define FEWEST_ADDRESS_DIGITS 8
 

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "check/rule_words.h"
+#include "check/allow_list.h"
 #include "util/memory.h"
 
 #define QUOTES "\"'"

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "check/compare.h"
-#include "check/settle.h"
+#include "check/steps.h"
 #include "replay/lists.h"
-#include "state/static_symbols.h"
+#include "state/walkers.h"
 
 /* Bytes that stay wrong for so long, with no patching under way, are wrong. */
 #define QUIET_MS 1000

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
-#include "check/modules.h"
-#include "check/since.h"
-#include "check/since_data.h"
-#include "state/identity.h"
+#include "check/steps.h"
+#include "state/walkers.h"
 
 static void add_symbol(void *verdict, const struct live_symbol *symbol)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
-#include "check/data_sites.h"
-#include "check/since_data.h"
-#include "util/bytes.h"
+#include "check/steps.h"
+#include "util/util.h"
 
 /* Leaves *@value alone if it was as in the file. False if the snapshot cannot tell. */
 static bool recall_pointer(struct subject *then, u64 address, u64 *value)

@@ -2,9 +2,8 @@
 #include <unistd.h>
 
 #include "check/compare.h"
-#include "check/data_sites.h"
-#include "check/stubs.h"
-#include "state/code_flux.h"
+#include "check/steps.h"
+#include "state/code_search.h"
 
 /* A stub that is wrong each time for so long was not just caught as it changed. */
 #define QUIET_MS 1000

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
-#include "check/unexplained.h"
+#include "check/steps.h"
+#include "replay/link.h"
 #include "replay/lists.h"
-#include "replay/module_tables.h"
 
 /* A table's entry points at the start of an instruction or two. */
 #define SITE_REACH 16

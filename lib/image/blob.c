@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "image/blob.h"
-#include "image/root.h"
-#include "util/bytes.h"
+#include "image/search.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define HUGE_PAGE (2 << 20)
 #define ZERO_RUN (256 << 10)

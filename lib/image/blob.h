@@ -33,4 +33,12 @@ bool read_fully(int fd, void *buffer, size_t size, u64 offset);
 /* A file of /proc or /sys as text to free(), or NULL with errno set. */
 char *read_text_at(int folder, const char *path);
 
+/* unpack.c: The kernel's seven compressions. Bytes behind the last member are ignored. */
+
+bool is_packed(const u8 *bytes, size_t size);
+/* @size_hint is the unpacked size, if the container tells, or 0. */
+int unpack(const u8 *bytes, size_t size, size_t size_hint, struct blob *out);
+/* Replaces a packed blob by its contents, and leaves any other as it is. */
+int unpack_in_place(struct blob *blob);
+
 #endif

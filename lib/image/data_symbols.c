@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "image/data_symbols.h"
-#include "image/kernel_places.h"
-#include "image/trust.h"
+#include "image/kernel_file.h"
+#include "image/search.h"
 
 /* Per-CPU symbols can be small offsets, which never move. */
 static void add_moved(struct symbols *symbols, const char *name, u64 address,

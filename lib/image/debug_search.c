@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/debug_search.h"
-#include "image/kernel_places.h"
-#include "image/trust.h"
+#include "image/search.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "image/debuginfod.h"
-#include "util/clock.h"
+#include "image/search.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define DEFAULT_PATIENCE_SECONDS 5
 #define BETWEEN_UPDATES (500 * MILLISECOND)

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "image/elf_file.h"
-#include "util/bytes.h"
 #include "util/error.h"
+#include "util/util.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {

@@ -5,9 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "image/file_cache.h"
-#include "image/kernel_wrapper.h"
-#include "image/root.h"
+#include "image/kernel_file.h"
+#include "image/search.h"
 
 #define LIMIT ((u64)FILE_CACHE_LIMIT_MIB << 20)
 /* One name is enough under the lock, and a crash leaves no more than one behind. */

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "common/note.h"
+#include "image/blob.h"
 #include "image/elf_file.h"
-#include "image/file_kind.h"
-#include "image/root.h"
-#include "image/unpack.h"
+#include "image/kernel_file.h"
+#include "image/search.h"
 
 /* Enough to tell a dump, which can be too large to load. */
 #define HEAD_SIZE 4096

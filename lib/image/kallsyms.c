@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/kallsyms.h"
 #include "common/ksyms.h"
+#include "image/kernel_file.h"
 
 static bool search_from(const struct kallsyms_haystack *in, u64 base,
 			struct ksyms *table)

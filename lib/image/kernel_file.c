@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/arm64/flat_image.h"
-#include "image/file_kind.h"
 #include "image/kernel_file.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define MAX_IMAGE_SPAN (1ULL << 30)
 

@@ -2,8 +2,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "image/file_cache.h"
-#include "image/kernel_places.h"
+#include "image/search.h"
 
 /* No kernel is smaller, and most of a boot loader's files are. */
 #define SMALLEST_KERNEL (512 << 10)

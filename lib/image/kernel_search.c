@@ -3,9 +3,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "image/file_cache.h"
-#include "image/kernel_search.h"
-#include "image/trust.h"
+#include "image/search.h"
 
 struct file_identity {
 	dev_t device;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/kernel_wrapper.h"
-#include "image/unpack.h"
-#include "util/bytes.h"
+#include "image/blob.h"
+#include "image/kernel_file.h"
 #include "util/error.h"
+#include "util/util.h"
 
 /* A compressed unified image around a zboot image has the most: three. */
 #define MAX_WRAPPERS 4

@@ -4,8 +4,7 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "image/listing.h"
-#include "image/root.h"
+#include "image/search.h"
 
 /* glob() passes its callbacks no data. */
 static struct worst_error glob_error;

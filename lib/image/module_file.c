@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "image/blob.h"
 #include "image/module_file.h"
-#include "image/unpack.h"
-#include "util/bytes.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 int module_file_parse(struct module_file *file, struct build_id *id)
 {

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "image/module_folders.h"
-#include "util/text.h"
+#include "image/search.h"
+#include "util/util.h"
 
 /* kbuild's list of the modules that it made, each under its own name. */
 #define ORDER_FILE "modules.order"

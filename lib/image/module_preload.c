@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "image/module_preload.h"
-#include "image/root.h"
-#include "image/unpack.h"
-#include "util/job.h"
+#include "image/blob.h"
+#include "image/search.h"
+#include "util/util.h"
 
 struct preload {
 	char *path;

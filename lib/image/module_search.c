@@ -6,13 +6,9 @@
  */
 #include <unistd.h>
 
-#include "image/file_cache.h"
-#include "image/module_folders.h"
-#include "image/module_preload.h"
-#include "image/module_search.h"
-#include "image/trust.h"
-#include "image/unpack.h"
-#include "util/bytes.h"
+#include "image/blob.h"
+#include "image/search.h"
+#include "util/util.h"
 
 /* Without ".ko" in its name, a larger compressed file is a kernel or an archive. */
 #define MAX_PACKED_STRANGER (2 << 20)

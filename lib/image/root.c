@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "image/root.h"
-#include "util/text.h"
+#include "image/search.h"
+#include "util/util.h"
 
 /* The kernel gives up on a ".." if anything is renamed or mounted meanwhile. */
 #define MAX_OPEN_TRIES 64

@@ -4,7 +4,7 @@
 #define IMAGE_SYMBOLS_H
 
 #include "util/memory.h"
-#include "util/names.h"
+#include "util/util.h"
 
 struct symbol {
 	u64 address;

@@ -4,8 +4,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "image/root.h"
-#include "image/trust.h"
+#include "image/search.h"
 
 static bool is_trusted_user(uid_t user)
 {

@@ -9,9 +9,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "image/unpack.h"
-#include "util/bytes.h"
+#include "image/blob.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define LZMA_MEMORY_LIMIT (256 << 20)
 #define LZ4_LEGACY_MAGIC 0x184c2102

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/arches.h"
 #include "replay/arm64/arm64.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 static const struct known_arch {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/check.h"
-#include "util/text.h"
+#include "util/util.h"
 
 bool kernel_variable(struct check *check, const char *name, size_t size,
 		     u64 *value)

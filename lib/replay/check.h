@@ -7,7 +7,7 @@
 #include "replay/verdict.h"
 #include "state/modules.h"
 #include "state/state.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 struct module_image;
 

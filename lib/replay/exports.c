@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/exports.h"
+#include "replay/link.h"
 
 /* Self-relative offsets of the value, the name and the namespace. */
 #define EXPORT_SIZE 12

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "image/root.h"
-#include "replay/headers.h"
+#include "image/search.h"
+#include "replay/replay.h"
 
 void visit_header(const char *release, const char *path,
 		  void (*visit)(void *context, const char *line), void *context)

@@ -3,8 +3,7 @@
  * Replays __jump_label_update() of kernel/jump_label.c. A site is a NOP or a jump,
  * depending on whether its static key is on.
  */
-#include "replay/jump_table.h"
-#include "replay/key_names.h"
+#include "replay/replay.h"
 #include "replay/site_table.h"
 
 enum {

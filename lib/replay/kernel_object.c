@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/data_symbols.h"
-#include "image/kallsyms.h"
-#include "replay/kernel_object.h"
-#include "replay/live_ranges.h"
+#include "image/kernel_file.h"
+#include "replay/link.h"
 
 #define PAGE 4096
 

@@ -2,9 +2,8 @@
 /* Names the keys that lie inside something else: a tracepoint, a message or an array. */
 #include <inttypes.h>
 
-#include "replay/key_names.h"
-#include "replay/statics.h"
-#include "util/text.h"
+#include "replay/replay.h"
+#include "util/util.h"
 
 #define TRACEPOINT_PREFIX "__tracepoint_"
 #define LONGEST_TEXT 96

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/lists.h"
-#include "replay/lists_by_name.h"
-#include "state/generated_code.h"
+#include "state/walkers.h"
 
 struct list {
 	bool is_loaded;

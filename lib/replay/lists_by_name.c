@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "replay/lists_by_name.h"
-#include "state/generated_code.h"
-#include "state/printed_lists.h"
-#include "util/text.h"
+#include "replay/lists.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 struct resolver {
 	struct check *check;

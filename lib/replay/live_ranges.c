@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/live_ranges.h"
-#include "source/read_ahead.h"
+#include "replay/link.h"
+#include "source/source.h"
 
 #define PAGE 4096
 

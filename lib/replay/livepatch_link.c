@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "replay/link.h"
 #include "replay/lists.h"
-#include "replay/livepatch_link.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define SYMBOL_PREFIX ".klp.sym."
 #define SECTION_PREFIX ".klp.rela."

@@ -3,7 +3,7 @@
 #ifndef REPLAY_MODULE_IMAGE_H
 #define REPLAY_MODULE_IMAGE_H
 
-#include "image/module_search.h"
+#include "image/search.h"
 #include "replay/check.h"
 
 /* Where a section goes: an enum vp_group, or one of these. */

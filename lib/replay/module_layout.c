@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/exports.h"
-#include "replay/live_ranges.h"
+#include "replay/link.h"
 #include "replay/module_image.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define LARGEST_PAGE (64 << 10)
 #define MAX_GROUP_BYTES (1ULL << 30)

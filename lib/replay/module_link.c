@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/exports.h"
-#include "replay/livepatch_link.h"
+#include "replay/link.h"
 #include "replay/module_image.h"
-#include "replay/module_tables.h"
 #include "replay/votes.h"
 
 #define PAGE 4096

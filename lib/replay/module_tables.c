@@ -3,7 +3,7 @@
  * Replays sort_extable(), unwind_module_init() and ftrace_process_locs(), each of
  * which sorts a table in a module's rodata by address as the module loads.
  */
-#include "replay/module_tables.h"
+#include "replay/link.h"
 
 #define MAX_DISTANCES 3
 #define MAX_ENTRY 16

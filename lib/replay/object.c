@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/object.h"
 #include "source/live.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 struct object *object_new(const char *name)
 {

@@ -4,11 +4,10 @@
  * variable into the instructions that use it. The table runtime_KIND_VARIABLE lists
  * them.
  */
-#include "replay/runtime_const.h"
+#include "replay/replay.h"
 #include "replay/site_table.h"
-#include "replay/statics.h"
 #include "replay/votes.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define START_PREFIX "__start_"
 

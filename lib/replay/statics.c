@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/statics.h"
-#include "state/static_symbols.h"
+#include "replay/replay.h"
+#include "state/walkers.h"
 
 const struct symbol *next_static(const struct object *kernel, const char *name,
 				 const struct symbol *after)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replays what ftrace_modify_all_code() leaves, apart from the instructions. */
-#include "replay/statics.h"
-#include "replay/tracing.h"
-#include "util/text.h"
+#include "replay/replay.h"
+#include "util/util.h"
 
 int find_ftrace_sites(const struct object *object, const char *section,
 		      struct table *table)

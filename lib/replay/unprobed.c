@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/unprobed.h"
+#include "replay/replay.h"
 
 static void take_out_probe(const struct hook *hook, const struct site *site,
 			   u64 address, u8 *code, size_t size)

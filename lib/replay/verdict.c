@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/verdict.h"
-#include "util/text.h"
+#include "util/util.h"
 
 void verdict_free(struct verdict *verdict)
 {

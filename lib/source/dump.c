@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "source/dump.h"
-#include "source/dump_kernel.h"
+#include "source/dump_memory.h"
 
 #define MAGIC_SIZE 64
 

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "source/dump_memory.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define SIGNATURE "KDUMP   "
 #define OLDEST_VERSION 6 /* of 2013 */

@@ -4,9 +4,9 @@
  * and QEMU's default. libkdumpfile is of no use here: it gives zeros for what lies
  * past the end of a cut file, and for the part of a page that no segment has.
  */
-#include "source/dump_notes.h"
+#include "source/dump_memory.h"
 #include "source/paging.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define NO_PHYSICAL_ADDRESS UINT64_MAX
 

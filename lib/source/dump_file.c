@@ -3,10 +3,9 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "source/dump_file.h"
 #include "image/blob.h"
-#include "util/bytes.h"
-#include "util/progress.h"
+#include "source/dump_memory.h"
+#include "util/util.h"
 
 #define FLAT_SIGNATURE "makedumpfile"
 #define FLAT_HEADER_SIZE 4096

@@ -6,11 +6,9 @@
  * dead kernel in place of the running one would be a pass without a check, so any
  * doubt is an error.
  */
-#include "source/dump_kernel.h"
-#include "source/dump_notes.h"
-#include "source/live_symbols.h"
-#include "source/vmcoreinfo.h"
-#include "util/progress.h"
+#include "source/dump_memory.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* Each costs a read of a kernel's symbols. */
 #define MAX_NOTES_FOLLOWED 64

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* LiME's format, which AVML writes too: each range of memory follows a header. */
 #include "source/dump_memory.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define LIME_MAGIC 0x4c694d45
 #define LIME_VERSION 1

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "source/dump_memory.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 /* Each of 8,192 CPUs needs under 1 KiB, and drivers can add their devices' state. */
 #define MAX_NOTES_MIB 256

@@ -3,7 +3,40 @@
 #ifndef SOURCE_DUMP_MEMORY_H
 #define SOURCE_DUMP_MEMORY_H
 
-#include "source/dump_file.h"
+#include "source/extents.h"
+#include "source/paging.h"
+
+/*
+ * dump_file.c
+ *
+ * The bytes of a dump's file. A dump that was written to a pipe is "flattened": it
+ * is a series of records, each with some bytes and the offset that they belong at.
+ * Such a file is read in place, as if those writes had been made.
+ */
+
+struct dump_file {
+	int fd;
+	u64 stored_size; /* of the file as it is */
+	u64 size; /* of the dump in it */
+	bool flattened;
+	bool cut; /* some of the dump is known to be missing */
+	extents_t pieces;
+};
+
+bool is_flattened(const u8 *head, size_t size);
+
+/* Close @file whatever the result. @fd stays the caller's. */
+int dump_file_open(struct dump_file *file, int fd);
+void dump_file_close(struct dump_file *file);
+
+/* False, with errno set: ENODATA if the file lacks any of it, or EIO. */
+bool dump_file_read(const struct dump_file *file, u64 offset, void *buffer,
+		    size_t size);
+/* Copies what the file has of a range to the same offsets of @fd. */
+bool dump_file_copy(const struct dump_file *file, u64 offset, u64 size, int fd);
+bool dump_file_has(const struct dump_file *file, u64 offset, u64 size);
+
+/* dump_memory.c */
 
 /* The smallest page of any kernel. */
 #define FRAME_SIZE 4096
@@ -56,5 +89,26 @@ int dump_add_plain(struct dump_memory *memory, struct extent extent);
 int dump_finish_plain(struct dump_memory *memory);
 bool dump_read_plain(struct dump_memory *memory, struct extent part,
 		     void *buffer);
+
+/* dump_notes.c: The ELF notes of a dump, and the one that a kernel keeps in its own memory. */
+
+/* Start with *@at 0. False after the last note, or at a damaged one. */
+bool dump_next_note(const struct dump_memory *memory, size_t *at,
+		    struct cpu_note *note);
+
+/* Both return the text of a VMCOREINFO note to free(), or NULL if there is none. */
+char *vmcoreinfo_in_header(const struct dump_memory *memory);
+char *vmcoreinfo_in_memory(struct dump_memory *memory, u64 address);
+
+/* dump_kernel.c: Finds the kernel that was running among those whose pages are in a dump. */
+
+struct dump_kernel {
+	char *vmcoreinfo; /* to free() */
+	struct paging paging;
+	bool on_a_cpu; /* the registers show that a CPU runs it */
+	bool not_on_a_cpu; /* they show that one runs another kernel */
+};
+
+int dump_find_kernel(struct dump_memory *memory, struct dump_kernel *kernel);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/dump_notes.h"
-#include "source/vmcoreinfo.h"
-#include "util/bytes.h"
+#include "source/dump_memory.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define NOTE_ALIGN 4
 /* The kernel gives the text one page. */

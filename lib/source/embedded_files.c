@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/embedded_files.h"
 #include "source/memory_file.h"
+#include "source/source.h"
 
 const struct carried_head *find_carried(const struct live *live,
 					const struct build_id *id, size_t *size)

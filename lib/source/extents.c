@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "source/extents.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 bool extents_add(extents_t *extents, struct extent extent)
 {

@@ -4,8 +4,7 @@
  * mapped as zeros, so a module must be asked for again after it has been read.
  */
 #include "source/memory_file.h"
-#include "source/raw_memory.h"
-#include "source/sources.h"
+#include "source/source.h"
 
 struct kcore {
 	struct memory_file file;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "source/live.h"
-#include "source/refusal.h"
+#include "source/source.h"
 
 void live_close(struct live *live)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "source/live_symbols.h"
-#include "source/vmcoreinfo.h"
+#include "source/source.h"
 
 /* Ten times any kernel's; they bound what a damaged note can ask for. */
 #define MAX_NAME_BYTES (64 << 20)

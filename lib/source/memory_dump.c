@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A memory dump as a source. dump.h knows the formats. */
 #include "source/dump.h"
-#include "source/raw_memory.h"
-#include "source/sources.h"
+#include "source/source.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "source/memory_file.h"
-#include "source/vmcoreinfo.h"
-#include "util/bytes.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* Far more than any kernel's; it bounds what a damaged header can ask for. */
 #define MAX_NOTE_BYTES (256 << 20)

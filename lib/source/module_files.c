@@ -7,9 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/our_file.h"
-#include "source/refusal.h"
-#include "source/sources.h"
+#include "source/source.h"
 
 #define VARIABLES_FILE "/proc/vmlinux.core"
 

@@ -5,13 +5,8 @@
 #include <unistd.h>
 
 #include "source/dump.h"
-#include "source/open.h"
-#include "source/profile_folder.h"
-#include "source/refusal.h"
-#include "source/seekable.h"
-#include "source/sources.h"
-#include "source/wrong_file.h"
-#include "util/text.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define MODULE_FILE "/proc/vmlinux.exec"
 

@@ -2,10 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/our_file.h"
-#include "source/sources.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* Far more than any kernel's; it bounds what a damaged note can ask for. */
 #define MAX_RANGE_BYTES (1ULL << 30)

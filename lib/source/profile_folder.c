@@ -2,8 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "source/profile_folder.h"
-#include "source/sources.h"
+#include "source/source.h"
 
 int open_profile_folder(struct live *live, int folder)
 {

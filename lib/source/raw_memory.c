@@ -2,10 +2,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "source/live_symbols.h"
-#include "source/raw_memory.h"
-#include "source/vmcoreinfo.h"
-#include "util/bytes.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define LARGEST_IMAGE (1ULL << 30)
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/read_ahead.h"
+#include "source/source.h"
 
 /* More than any usual kernel has; it bounds what a damaged file can ask for. */
 #define MAX_BYTES_AHEAD (128 << 20)

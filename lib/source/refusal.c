@@ -6,8 +6,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "source/refusal.h"
-#include "util/text.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define MODULE_DIR "/sys/module/vmlinux_proc"
 

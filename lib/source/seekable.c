@@ -3,11 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "image/unpack.h"
+#include "image/blob.h"
 #include "source/dump.h"
-#include "source/seekable.h"
-#include "util/io.h"
+#include "source/source.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define CHUNK (1 << 20)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/vmcoreinfo.h"
+#include "source/source.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 char *vmcoreinfo_text(const char *info, const char *key)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/file_kind.h"
-#include "source/wrong_file.h"
+#include "image/kernel_file.h"
+#include "source/source.h"
 #include "util/memory.h"
 
 #define REMEDY \

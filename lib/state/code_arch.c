@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/code_arch.h"
+#include "state/code_search.h"
 
 const struct code_arch *code_arch_for(u16 machine)
 {

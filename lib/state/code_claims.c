@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/code_claims.h"
-#include "state/code_ranges.h"
-#include "state/module_struct.h"
+#include "state/code_search.h"
+#include "state/modules.h"
 #include "state/records.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* These are macros too. */
 #define PACK_BYTES_PER_NODE (2 << 20)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/code_flux.h"
+#include "state/code_search.h"
 
 static bool holds_a_lock(struct walk *walk)
 {

@@ -2,13 +2,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "state/code_claims.h"
-#include "state/code_flux.h"
-#include "state/code_ranges.h"
-#include "state/executable.h"
-#include "state/vmalloc.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "state/code_search.h"
+#include "util/util.h"
 
 /* Memory that has no owner for so long, while no code comes or goes, has none. */
 #define QUIET_MS 1500

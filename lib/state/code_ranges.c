@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "state/code_ranges.h"
+#include "state/code_search.h"
 
 struct code_range *add_code_range(code_map *map, struct vp_range range,
 				  enum code_kind kind, const char *owner)

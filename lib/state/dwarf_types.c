@@ -10,8 +10,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "image/debug_search.h"
-#include "state/dwarf_types.h"
+#include "image/search.h"
+#include "state/types.h"
 #include "util/memory.h"
 
 #define MAX_NESTING 6

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/code_ranges.h"
-#include "state/executable.h"
+#include "state/code_search.h"
 
 #define MAX_LEVELS 5
 /*

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "source/vmcoreinfo.h"
-#include "state/generated_code.h"
-#include "state/kallsyms_text.h"
+#include "source/source.h"
+#include "state/walkers.h"
 
 #define MAX_CODE_BYTES (64 << 20)
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "state/held_hooks.h"
 #include "state/hook_records.h"
 
 #define MAX_LOOKS 4

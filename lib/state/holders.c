@@ -8,7 +8,7 @@
 
 #include "state/hook_records.h"
 #include "state/records.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define MAX_HOLDERS (1 << 17)
 #define FILES_AT_ONCE 512

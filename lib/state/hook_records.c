@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "state/hook_records.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 /* With the walk's bound, this keeps a damaged list from filling the memory. */
 #define STEPS_FOR_A_HOOK 64

@@ -6,6 +6,7 @@
 #ifndef STATE_HOOK_RECORDS_H
 #define STATE_HOOK_RECORDS_H
 
+#include "state/state.h"
 #include "state/walk.h"
 
 /* attachment_kinds[] has their names. */
@@ -119,5 +120,41 @@ static inline u64 container_at(struct walk *walk, u64 address, const char *path)
 {
 	return address - walk_member(walk, path).offset;
 }
+
+/* Each adds the hooks of one of the kernel's facilities, if the kernel has it. */
+
+typedef void hook_finder(struct walk *walk, found_hooks *hooks);
+
+hook_finder find_kprobes, find_fprobes, find_ftrace_users, find_tracepoints,
+	find_trampolines;
+
+/* The code of each BPF trampoline, by address. */
+node_list trampoline_images(struct walk *walk);
+
+/* held_hooks.c: Reads LIST_HOOKS and LIST_HOLDERS so that they fit each other. */
+
+/* The holders, or NULL if no hook has any use for them. May renew LIST_HOOKS. */
+const struct blob *find_holders(struct state *state);
+
+/* trace_events.c: Who uses a trace event: instances of tracefs, perf, and BPF programs. */
+
+/* Each struct trace_array: the top of tracefs, and its instances. */
+node_list trace_instances(struct walk *walk);
+/* Says that the hook was set up in the file @name of that instance. */
+void set_tracefs_place(struct walk *walk, struct hook_record *record,
+		       u64 instance, const char *name);
+/* The same for a struct trace_event_file. */
+void set_event_place(struct walk *walk, struct hook_record *record, u64 file);
+/* From a struct trace_event_call. */
+void read_event_name(struct walk *walk, u64 call, char *name, size_t room);
+
+/* Both add a copy of @record for each user. */
+void add_perf_users(struct walk *walk, found_hooks *hooks,
+		    struct hook_record record, const node_list *targets,
+		    u64 call);
+/* @probe is a struct trace_probe: an event that was made from a kprobe or an fprobe. */
+void add_probe_users(struct walk *walk, found_hooks *hooks,
+		     struct hook_record record, const node_list *targets,
+		     u64 probe);
 
 #endif

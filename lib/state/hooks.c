@@ -2,7 +2,7 @@
 /* LIST_HOOKS. No byte's verdict rests on it, so trouble only leaves a note in it. */
 #include <stdio.h>
 
-#include "state/hook_finders.h"
+#include "state/hook_records.h"
 #include "state/records.h"
 
 #define MAX_LOOKS 4

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* fprobes, on which BPF's kprobe-multi links and tracefs's fprobe events are built. */
-#include "state/hook_finders.h"
-#include "state/trace_events.h"
-#include "state/tracers.h"
+#include "state/hook_records.h"
+#include "state/walkers.h"
 
 /* This is a macro, which BTF does not have. */
 #define FPROBE_BUCKETS 64

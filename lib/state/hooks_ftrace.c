@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ftrace's users, but for those that only serve kprobes, fprobes, BPF or live patches. */
-#include "state/hook_finders.h"
-#include "state/trace_events.h"
-#include "state/tracers.h"
+#include "state/hook_records.h"
+#include "state/walkers.h"
 
 static bool serves_others(struct walk *walk, u64 ops)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kprobes and return probes that are armed. */
-#include "state/hook_finders.h"
-#include "state/probes.h"
-#include "state/trace_events.h"
+#include "state/hook_records.h"
+#include "state/walkers.h"
 
 static u64 handler_of(struct walk *walk, const struct kprobe_entry *entry)
 {

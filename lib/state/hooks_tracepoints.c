@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The functions that hang from the tracepoints of the kernel and its modules. */
-#include "state/hook_finders.h"
-#include "state/module_struct.h"
-#include "state/trace_events.h"
-#include "util/bytes.h"
+#include "state/hook_records.h"
+#include "state/modules.h"
+#include "util/util.h"
 
 #define MAX_TRACEPOINTS (1 << 16)
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The BPF programs that a trampoline calls: fentry, fexit, fmod_ret and LSM. */
-#include "state/hook_finders.h"
+#include "state/hook_records.h"
 
 /* This is a macro, which BTF does not have. */
 #define TRAMPOLINE_BUCKETS 1024

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "state/hook_records.h"
-#include "state/identity.h"
-#include "util/text.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 /* By bit; Documentation/admin-guide/tainted-kernels.rst fixes them. */
 static const char taint_letters[] = "PFSRMBUDAWCIOELKXTNJ";

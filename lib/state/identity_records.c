@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 
 #include "state/hook_records.h"
-#include "state/module_struct.h"
+#include "state/modules.h"
 #include "state/records.h"
 
 struct blob walk_identity(struct walk *outer)

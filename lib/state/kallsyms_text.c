@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "image/symbols.h"
-#include "state/kallsyms_text.h"
+#include "state/walkers.h"
 
 /* "ADDRESS TYPE NAME", and then perhaps "\t[OWNER]". */
 static bool parse_line(char *rest, struct kallsyms_line *line)

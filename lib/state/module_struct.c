@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/module_struct.h"
-#include "util/bytes.h"
+#include "state/modules.h"
+#include "util/util.h"
 
 /* Far more than any module's; they bound what a damaged structure can ask for. */
 #define MAX_GROUP_BYTES (1ULL << 30)

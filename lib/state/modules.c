@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/module_struct.h"
 #include "state/modules.h"
 
 /* As many as the module's own file can hold. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/printed_lists.h"
 #include "state/records.h"
-#include "util/text.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 /* Ends the text at @mark, and returns what follows that, or NULL. */
 static char *cut_at(char *text, const char *mark)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/probes.h"
+#include "state/walkers.h"
 
 /* These are macros, which BTF does not have. They have never changed. */
 #define KPROBE_BUCKETS 64

@@ -3,8 +3,7 @@
 
 #include "state/hook_records.h"
 #include "state/state.h"
-#include "state/state_lists.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 enum entry_kind {
 	ENTRY_VARIABLE,

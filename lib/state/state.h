@@ -40,4 +40,22 @@ void state_keep_records(struct state *state, enum state_list list,
 /* The contents of a VP_NOTE_STATE: the last value of all that was read. */
 struct blob state_save(const struct state *state);
 
+/*
+ * state_lists.c
+ *
+ * The running kernel's lists as it prints them, for a kernel without types:
+ *
+ *	LIST_FTRACE		tracefs's enabled_functions
+ *	LIST_KPROBES		debugfs's kprobes/list; empty if all are disarmed
+ *	LIST_GENERATED_CODE	those lines of /proc/kallsyms
+ *	LIST_LIVEPATCHES	lines of PATCH/OBJECT/FUNCTION,POSITION, from sysfs
+ */
+
+/* Whether that errno means no such list, or none for us, and not a failed read. */
+bool is_simply_absent(int error);
+/* Returns text to free(), or NULL with errno set. */
+char *read_state_list(enum state_list list);
+/* The same for any file of tracefs, whether that is mounted or not. */
+char *read_tracefs(const char *name);
+
 #endif

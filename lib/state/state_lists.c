@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "image/blob.h"
-#include "state/generated_code.h"
-#include "state/kallsyms_text.h"
-#include "state/state_lists.h"
+#include "state/state.h"
+#include "state/walkers.h"
 #include "util/memory.h"
 
 #define LIVEPATCH_ROOT "/sys/kernel/livepatch/"

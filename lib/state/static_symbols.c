@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/static_symbols.h"
-#include "util/text.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 /* This is a search through all symbols, so it is only for names that are missing. */
 static const struct symbol *next_renamed(const struct symbols *symbols,

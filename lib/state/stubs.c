@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "state/code_arch.h"
+#include "state/code_search.h"
 #include "state/stubs.h"
 
 /* These are macros, which BTF does not have. They have never changed. */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/live_symbols.h"
-#include "source/open.h"
-#include "state/dwarf_types.h"
+#include "source/source.h"
 #include "state/subject.h"
+#include "state/types.h"
 
 #define MAX_BTF_BYTES (256 << 20)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "state/trace_events.h"
+#include "state/hook_records.h"
 
 #define LONGEST_NAME 100
 

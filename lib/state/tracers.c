@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which ftrace sites are on, and where each should lead: ftrace_get_addr_curr(). */
 #include "state/records.h"
-#include "state/tracers.h"
-#include "util/bytes.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 #define MAX_SITES (1 << 20)
 

@@ -4,7 +4,7 @@
 
 #include "state/types.h"
 #include "util/memory.h"
-#include "util/names.h"
+#include "util/util.h"
 
 /* Unnamed members nest a few deep; a damaged file could nest them for ever. */
 #define MAX_NESTING 8

@@ -7,6 +7,7 @@
 #define STATE_TYPES_H
 
 #include "common/portable.h"
+#include "image/elf_file.h"
 
 struct types;
 
@@ -32,5 +33,11 @@ const char *type_sibling_constant(const struct types *types,
 /* Whether the function has the parameters of the typedef, a pointer to one. */
 bool function_has_type(const struct types *types, const char *function,
 		       const char *pointer_type);
+
+/* dwarf_types.c: The types that the kernel's lists need, for a kernel that has DWARF but no BTF. */
+
+/* Looks for that kernel's debug file. NULL if there is none. */
+struct types *find_dwarf_types(const char *release, const struct build_id *id,
+			       const char *vmlinux);
 
 #endif

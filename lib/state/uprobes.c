@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/uprobes.h"
+#include "state/walkers.h"
 
 /* Inside the kernel, a device's number has this many bits for the minor. */
 #define MINOR_BITS 20

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "state/vmalloc.h"
+#include "state/code_search.h"
 
 #define MAX_DEPTH 64
 #define MAX_TREES 128

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "state/static_symbols.h"
 #include "state/walk.h"
+#include "state/walkers.h"
 
 #define MAX_NODES (1 << 20)
 #define MAX_BUCKETS (1 << 20)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <time.h>
 
-#include "util/clock.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 static u64 read_clock(clockid_t clock)
 {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "util/error.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define MESSAGE_SIZE 4096
 

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/io.h"
+#include "util/util.h"
 
 bool write_fully(int fd, const void *bytes, size_t size)
 {

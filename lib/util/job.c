@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <sys/queue.h>
 
-#include "util/job.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define MAX_WORKERS 3
 

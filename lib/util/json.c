@@ -3,7 +3,7 @@
 
 #include "util/json.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static void set_and_free(json_object *object, const char *key, char *text)
 {

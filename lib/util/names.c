@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/bytes.h"
 #include "util/memory.h"
-#include "util/names.h"
+#include "util/util.h"
 
 static u32 hash_name(const char *name)
 {

@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "util/progress.h"
+#include "util/util.h"
 
 #define QUIET_MS 500
 #define INTERVAL_MS 200

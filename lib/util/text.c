@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* C1 controls, surrogates, and those that reorder or break a line. */
 static bool is_unsafe(u32 code)

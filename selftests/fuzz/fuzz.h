@@ -3,8 +3,8 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "util/bytes.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
 

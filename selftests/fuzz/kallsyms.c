@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The search for kallsyms, and the decoder that the module uses too. */
 #include "../unit/ktap.h"
-#include "fuzz.h"
-#include "image/kallsyms.h"
 #include "common/ksyms.h"
+#include "fuzz.h"
+#include "image/kernel_file.h"
 
 #include "../unit/kallsyms_maker.h"
 

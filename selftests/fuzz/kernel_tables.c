@@ -3,8 +3,8 @@
  * The replay of a tiny x86-64 kernel that has a site of each kind, with edits to its tables,
  * to the code that they point at, and to its KASLR list.
  */
-#include "fuzz.h"
 #include "../unit/made_x86.h"
+#include "fuzz.h"
 
 #define THUNKS (TEXT + 0x1000)
 #define TEMPLATE (RODATA + 0x100)

@@ -5,7 +5,7 @@
 
 #include "fuzz.h"
 #include "state/subject.h"
-#include "util/io.h"
+#include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {

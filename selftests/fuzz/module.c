@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A .ko file as vp_sample of $SNAPSHOT: layout, linking and every site table. */
-#include "check/unexplained.h"
+#include "check/steps.h"
 #include "fuzz.h"
-#include "replay/exports.h"
-#include "replay/kernel_object.h"
+#include "replay/link.h"
 #include "replay/module_image.h"
 #include "replay/x86/x86.h"
 #include "state/subject.h"

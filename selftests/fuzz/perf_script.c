@@ -3,7 +3,7 @@
 #include "../unit/made_profile.h"
 #include "fuzz.h"
 #include "profile/annotation.h"
-#include "profile/stacks.h"
+#include "profile/reports.h"
 #include "profile/words.h"
 
 static void use(struct profile *profile)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The input of --at. */
 #include "fuzz.h"
-#include "output/place.h"
+#include "output/frame.h"
 
 #define TEXT 0xffffffff81000000
 #define TEXT_SIZE 0x100

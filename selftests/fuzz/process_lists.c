@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text that describes a process: its maps, uprobes and JIT map. */
 #include "fuzz.h"
-#include "process/jit_map.h"
-#include "process/maps.h"
-#include "process/uprobe_list.h"
+#include "process/image_symbols.h"
+#include "process/inspection.h"
+#include "process/process.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {

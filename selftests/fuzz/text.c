@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel's lists as a snapshot holds them, printed or as records. */
-#include "check/inventory.h"
+#include "check/steps.h"
 #include "fuzz.h"
-#include "replay/tracing.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 #include "state/code_map.h"
 #include "state/hook_records.h"

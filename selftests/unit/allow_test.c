@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The allow-list: its words, its mistakes, and what it makes of a verdict. */
-#include "check/policy.h"
+#include "check/allow_list.h"
 #include "ktap.h"
 
 static struct verdict verdict;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What happens on arm64 before any patching: relocation, and a module's stubs. */
 #include "made_arm64.h"
-#include "replay/exports.h"
+#include "replay/link.h"
 
 #define PLT (MODULE_TEXT + 0x800)
 #define PAGE_END (MODULE_TEXT + 0xff8)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Alternatives, their callbacks, jump labels and constants on arm64. */
 #include "made_arm64.h"
-#include "replay/arches.h"
+#include "replay/replay.h"
 
 #define SET_PAN "d500419f"
 

@@ -3,8 +3,7 @@
 #include <errno.h>
 
 #include "ktap.h"
-#include "state/code_ranges.h"
-#include "state/executable.h"
+#include "state/code_search.h"
 
 #define PAGE 4096ULL
 #define ENTRIES 512

@@ -10,8 +10,8 @@
 #include <zstd.h>
 
 #include "ktap.h"
-#include "util/bytes.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define PAGE 4096
 #define RAM_PAGES 32

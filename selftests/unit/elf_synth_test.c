@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Synthesizes a file from made-up kallsyms, and reads it back with libelf. */
+#include "common/ksyms_elf.h"
 #include "image/elf_file.h"
 #include "kallsyms_maker.h"
-#include "common/ksyms_elf.h"
 
 #define MODULE_ADDRESS 0xffffffffc0000000
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "image/kallsyms.h"
+#include "image/kernel_file.h"
 #include "kallsyms_maker.h"
-#include "source/live_symbols.h"
+#include "source/source.h"
 
 static void every_encoding_decodes(void)
 {

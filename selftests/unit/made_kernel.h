@@ -14,8 +14,7 @@
 #include <errno.h>
 
 #include "check/compare.h"
-#include "check/settle.h"
-#include "check/unexplained.h"
+#include "check/steps.h"
 #include "ktap.h"
 #include "replay/check.h"
 #include "replay/lists.h"

@@ -6,10 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profile/blame.h"
-#include "profile/tally.h"
+#include "profile/profile.h"
 #include "snapshot/elf_writer.h"
-#include "source/profile_folder.h"
+#include "source/source.h"
 
 #define TEXT 0xffffffff81000000
 #define TEXT_SIZE 0x180

@@ -2,8 +2,8 @@
 /* Page tables of each shape, built from the architecture manuals' numbers. */
 #include "ktap.h"
 #include "source/paging.h"
-#include "util/bytes.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define ROOT 0x40000000
 #define TABLE_ROOM 65536

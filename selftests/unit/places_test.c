@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines that --at reads, against a small made-up kernel. */
 #include "ktap.h"
+#include "output/frame.h"
 #include "output/names.h"
-#include "output/place.h"
 
 #define TEXT 0xffffffff81000000
 #define MODULE_TEXT 0xffffffffc0100000

@@ -3,7 +3,7 @@
 #include "ktap.h"
 #include "made_profile.h"
 #include "profile/annotation.h"
-#include "profile/stacks.h"
+#include "profile/reports.h"
 
 #define SAMPLE(event, offset) \
 	"cat 7 K 1.000000: 10 " event ": ffffffff81000" offset "\n"

@@ -2,7 +2,7 @@
 #include <pty.h>
 
 #include "ktap.h"
-#include "util/progress.h"
+#include "util/util.h"
 
 /* What a job that has taken long enough writes to @out, as read from @in. */
 static const char *output_of_long_job(int in, int out)

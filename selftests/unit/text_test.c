@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ktap.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static void expect_escaped(const char *expected, const char *text)
 {

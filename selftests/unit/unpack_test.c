@@ -2,7 +2,7 @@
 /* Unpacks what the real packers write. */
 #include <sys/mman.h>
 
-#include "image/unpack.h"
+#include "image/blob.h"
 #include "ktap.h"
 #include "util/memory.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists that are damaged, and bytes that nobody accounts for. */
-#include "check/account.h"
+#include "check/steps.h"
 #include "made_lists.h"
 #include "made_x86.h"
 

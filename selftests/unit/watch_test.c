@@ -3,10 +3,9 @@
 #include <linux/perf_event.h>
 
 #include "ktap.h"
-#include "util/bytes.h"
-#include "util/clock.h"
-#include "watch/difference.h"
+#include "util/util.h"
 #include "watch/event_text.h"
+#include "watch/scan.h"
 
 #define TEXT 0xffffffff81000000ULL
 #define KEY_SITE (TEXT + 0x10)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What lies outside the files' code on x86: stubs, function pointers and gates. */
-#include "check/ownership.h"
-#include "check/pointers.h"
-#include "check/stubs.h"
+#include "check/steps.h"
 #include "made_lists.h"
 #include "made_x86.h"
 

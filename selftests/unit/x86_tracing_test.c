@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ftrace and kprobes on x86, from the lists in memory and from the printed ones. */
-#include "made_x86.h"
 #include "made_lists.h"
+#include "made_x86.h"
 
 #define CALLER (TEXT + 0x1000)
 #define REGS_CALLER (TEXT + 0x1100)

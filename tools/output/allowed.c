@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/allowed.h"
-#include "output/colour.h"
-#include "output/gaps.h"
-#include "output/list_hooks.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 /* Nothing in it may change at a reboot, so that two lists can be compared. */
 static const char heading[] =

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "output/at.h"
-#include "output/colour.h"
 #include "output/disasm.h"
-#include "output/gaps.h"
 #include "output/json.h"
+#include "output/printers.h"
 #include "output/source.h"
-#include "state/code_ranges.h"
+#include "output/terminal.h"
+#include "state/code_search.h"
 
 /* A site, in address order. */
 struct entry {

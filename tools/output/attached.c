@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/attached.h"
-#include "output/colour.h"
-#include "output/list_hooks.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 #define TRACEPOINT_KEY "tracepoint "
 

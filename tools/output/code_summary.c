@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "output/code_summary.h"
-#include "output/colour.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 /* Of that kind, or with NR_CODE_KINDS, of any. */
 static u64 bytes_of(const struct verdict *verdict, enum code_kind kind)

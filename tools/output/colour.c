@@ -2,8 +2,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "output/colour.h"
-#include "util/text.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 #define LONGEST_LINE 8192
 

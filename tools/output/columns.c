@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/colour.h"
-#include "output/columns.h"
+#include "output/terminal.h"
 
 /* A longer cell shifts the rest of its own line, and no other. */
 #define WIDEST_COLUMN 48

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/differences.h"
-#include "output/colour.h"
-#include "output/comparison.h"
-#include "output/gaps.h"
-#include "output/gather.h"
+#include "check/decisions.h"
 #include "output/json.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 /* With the heading and the notes, they fill a screen. */
 #define MAX_SHOWN 18

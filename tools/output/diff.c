@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each site as a hunk of a unified diff, with instructions for lines. */
-#include "output/attached.h"
-#include "output/colour.h"
 #include "output/disasm.h"
+#include "output/printers.h"
 #include "output/source.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 #define DATA_PER_LINE 8
 #define BYTES_COLUMN 20

@@ -3,6 +3,8 @@
 #ifndef OUTPUT_DISASM_H
 #define OUTPUT_DISASM_H
 
+#include <Zydis/Zydis.h>
+
 #include "common/portable.h"
 
 #define LONGEST_INSTRUCTION 15
@@ -29,5 +31,17 @@ size_t instruction_alignment(u16 machine);
 size_t instruction_size(u16 machine, const u8 *code, size_t available);
 size_t disassemble(u16 machine, const u8 *code, size_t available, u64 address,
 		   struct instruction *instruction);
+
+/* x86/syntax.c: objdump's spelling of an instruction that Zydis has decoded. */
+
+struct decoded {
+	ZydisDecodedInstruction in;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	u64 address;
+};
+
+/* Returns false for AVX-512, which Zydis's own formatter must print. */
+bool spell_as_objdump(const struct decoded *decoded,
+		      struct instruction *instruction);
 
 #endif

@@ -4,7 +4,7 @@
  * a lock's address, a call's target. So only the formats below count. The one
  * that matches furthest to the left wins, and of two there the one listed first.
  */
-#include "output/frame_pattern.h"
+#include "output/frame.h"
 
 enum condition {
 	ALWAYS,

@@ -2,8 +2,8 @@
 /* Each scan_*() returns where its part of the line ends, or NULL if it is not there. */
 #include <ctype.h>
 
-#include "output/frame_pattern.h"
-#include "util/text.h"
+#include "output/frame.h"
+#include "util/util.h"
 
 /* Dates, PIDs, counts and arm64's instructions have fewer digits. */
 #define LONG_DIGITS 9

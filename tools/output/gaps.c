@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "output/colour.h"
-#include "output/gaps.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 #define LONGEST_REASON 2048
 

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/allowed.h"
-#include "output/attached.h"
-#include "output/gaps.h"
-#include "output/gather.h"
-#include "output/selection.h"
+#include "output/printers.h"
 #include "output/source.h"
 
 /* No filter by mechanism hides what is unexplained. */

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/allowed.h"
-#include "output/attached.h"
-#include "output/code_summary.h"
 #include "output/json.h"
+#include "output/printers.h"
 #include "output/source.h"
-#include "util/clock.h"
+#include "util/util.h"
 
 static json_object *summary_of(const struct report *report)
 {

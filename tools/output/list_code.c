@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
-#include "output/columns.h"
-#include "output/gaps.h"
-#include "output/list_code.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 static const char *const kinds[NR_CODE_KINDS] = {
 	[CODE_UNOWNED] = "unexplained",	  [CODE_KERNEL] = "kernel",

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/columns.h"
-#include "output/list_decisions.h"
-#include "output/selection.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 /* null where it is not known. */
 static void set_switch(json_object *record, const char *key, const char *state)

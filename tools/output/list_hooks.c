@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
-#include "output/columns.h"
-#include "output/gaps.h"
-#include "output/list_hooks.h"
-#include "output/selection.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 static void set_and_free(json_object *record, const char *key, char *text)
 {

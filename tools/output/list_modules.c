@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/columns.h"
-#include "output/gaps.h"
-#include "output/list_modules.h"
 #include "output/names.h"
-#include "output/provenance.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 static bool is_wanted(const struct report *report, const struct object *module)
 {

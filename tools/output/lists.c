@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/list_code.h"
-#include "output/list_decisions.h"
-#include "output/list_hooks.h"
-#include "output/list_modules.h"
-#include "output/lists.h"
+#include "output/printers.h"
 
 static const struct report_list lists[] = {
 	{ "features", list_features, print_features },

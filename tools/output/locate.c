@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/frame_pattern.h"
-#include "output/locate.h"
-#include "util/text.h"
+#include "output/frame.h"
+#include "util/util.h"
 
 /* From one boot to the next, code moves by a multiple of at least this. */
 #define KERNEL_STEP 0x10000

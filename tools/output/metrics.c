@@ -2,10 +2,9 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "check/differences.h"
-#include "output/metrics.h"
-#include "util/clock.h"
-#include "util/text.h"
+#include "check/decisions.h"
+#include "output/printers.h"
+#include "util/util.h"
 
 static void begin_gauge(FILE *out, const char *name, const char *help)
 {
@@ -134,7 +133,7 @@ static void print_hook_counts(FILE *out, const struct verdict *verdict)
 }
 
 /* What is not known is left out: a zero would look like a check. */
-static void print_additions(FILE *out, const struct report *report)
+static void print_addition_counts(FILE *out, const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
 	size_t modules = 0, known = 0;
@@ -173,5 +172,5 @@ void print_metrics(FILE *out, const struct report_options *options,
 	if (report->verdict->pid)
 		return;
 	print_identity(out, report);
-	print_additions(out, report);
+	print_addition_counts(out, report);
 }

@@ -2,8 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/metrics.h"
-#include "output/metrics_file.h"
+#include "output/printers.h"
 #include "snapshot/output.h"
 
 /* The collector runs as another user. */

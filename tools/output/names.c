@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "output/names.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define MAX_SUGGESTIONS 3
 #define LONGEST_COMPARED 96

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/allowed.h"
-#include "output/at.h"
-#include "output/comparison.h"
-#include "output/gather.h"
-#include "output/lists.h"
-#include "output/metrics.h"
-#include "output/metrics_file.h"
-#include "output/outcome.h"
-#include "output/pager.h"
+#include "output/printers.h"
+#include "output/terminal.h"
 
 static int exit_status(const struct report *report)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "output/pager.h"
+#include "output/terminal.h"
 #include "util/error.h"
 
 #define DEFAULT_PAGER "exec \"$(command -v less || echo cat)\""

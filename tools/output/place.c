@@ -2,9 +2,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "output/locate.h"
-#include "output/place.h"
-#include "util/text.h"
+#include "output/frame.h"
+#include "util/util.h"
 
 #define LONGEST_LINE 16384
 #define FORMS \

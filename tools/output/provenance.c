@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "image/root.h"
-#include "output/provenance.h"
-#include "util/text.h"
+#include "image/search.h"
+#include "output/printers.h"
+#include "util/util.h"
 
 typedef VEC(char *) word_list;
 

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
+#include "check/allow_list.h"
 #include "check/compare.h"
 #include "check/decisions.h"
-#include "check/policy.h"
 
 #define JSON_VERSION 1
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
-#include "output/gaps.h"
 #include "output/names.h"
-#include "output/selection.h"
+#include "output/printers.h"
 #include "source/live.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static void add_symbol(struct report *report, const struct object *object,
 		       const struct symbol *symbol, range_list *ranges)

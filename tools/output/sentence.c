@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Scripts look for the table's row "unexplained", so that word does not occur here. */
-#include "output/code_summary.h"
-#include "output/colour.h"
-#include "output/gaps.h"
-#include "output/sentence.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 static const char *source_words(const struct verdict *verdict)
 {

@@ -2,9 +2,8 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
-#include "image/debug_search.h"
+#include "image/search.h"
 #include "output/source.h"
-#include "output/source_text.h"
 
 struct scope_range;
 typedef VEC(struct scope_range) scope_index;

@@ -31,4 +31,15 @@ bool find_source_line(struct sources *sources, const struct object *object,
 inline_chain find_inline_chain(struct sources *sources,
 			       const struct object *object, u64 address);
 
+/* source_text.c: Finds the source files that DWARF names, which are rarely where it says. */
+
+struct source_tree;
+
+/* Either may be NULL. */
+struct source_tree *source_tree_new(const char *directory, const char *release);
+void source_tree_free(struct source_tree *tree);
+/* Fills in @line->text. @build_folder may be NULL, and so may @id, to ask no server. */
+void read_source_line(struct source_tree *tree, const struct build_id *id,
+		      const char *build_folder, struct source_line *line);
+
 #endif

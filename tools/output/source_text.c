@@ -4,10 +4,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "image/debug_search.h"
-#include "image/kernel_search.h"
-#include "image/root.h"
-#include "output/source_text.h"
+#include "image/search.h"
+#include "output/source.h"
 
 struct source_file {
 	const char *name;

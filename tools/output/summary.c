@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "output/allowed.h"
-#include "output/attached.h"
-#include "output/code_summary.h"
-#include "output/colour.h"
-#include "output/gaps.h"
-#include "output/sentence.h"
-#include "util/text.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "util/util.h"
 
 /* More would push the table off the screen; --diff and --json have them all. */
 #define MAX_UNEXPLAINED 8

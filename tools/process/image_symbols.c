@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "image/debug_search.h"
-#include "image/unpack.h"
+#include "image/blob.h"
+#include "image/search.h"
 #include "process/image_symbols.h"
-#include "process/jit_map.h"
 
 #define LARGEST_VDSO (1 << 20)
 

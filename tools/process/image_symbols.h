@@ -5,6 +5,7 @@
 
 #include "image/symbols.h"
 #include "process/layout.h"
+#include "process/process.h"
 
 /* Says something that does not stop the work; complain() fits. */
 typedef PRINTF_LIKE(1) void process_warning(const char *format, ...);
@@ -13,5 +14,27 @@ typedef PRINTF_LIKE(1) void process_warning(const char *format, ...);
 bool load_image_symbols(const struct process *process,
 			const struct layout *layout, const struct image *image,
 			struct symbols *symbols, process_warning *warn);
+
+/* jit_map.c: /tmp/perf-PID.map, in which a JIT compiler names its code for perf. */
+
+struct jit_symbol {
+	u64 start;
+	u64 size;
+	const char *name;
+};
+
+struct jit_map {
+	char *text;
+	VEC(struct jit_symbol) symbols; /* by address, and apart */
+	size_t bad_lines;
+	size_t first_bad_line;
+	bool unread; /* it is the process's own, but reading it failed */
+};
+
+/* Takes over @text, which has a NUL behind its @size bytes. */
+void jit_map_parse(struct jit_map *map, char *text, size_t size);
+/* Having no map is fine. An error leaves what could be used in @map. */
+int jit_map_load(struct jit_map *map, const struct process *process);
+void jit_map_free(struct jit_map *map);
 
 #endif

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "process/jit_map.h"
-#include "process/mapped_file.h"
+#include "process/image_symbols.h"
+#include "process/layout.h"
 
 /* The start time is rounded twice, and file systems round their own. */
 #define CLOCK_SLACK_SECONDS 3

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "process/layout.h"
-#include "util/io.h"
+#include "util/util.h"
 
 /* Each mapping starts as a part without an image, until one claims it. */
 struct survey {

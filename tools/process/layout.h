@@ -3,7 +3,32 @@
 #ifndef PROCESS_LAYOUT_H
 #define PROCESS_LAYOUT_H
 
-#include "process/mapped_file.h"
+#include "image/elf_file.h"
+#include "process/process.h"
+
+/* mapped_file.c: Opens the very file that a process has mapped, whatever its name leads to now. */
+
+struct mapped_file {
+	const struct mapping *mapping; /* the first */
+	int fd; /* -1: see @problem */
+	char *path; /* by which we reached it */
+	char *problem;
+	bool failed; /* the problem is an error, not that the file is out of reach */
+	u64 size;
+	Elf *elf; /* NULL for any other kind of file */
+	VEC(Elf64_Phdr) segments; /* those that are loaded */
+	struct vp_range relro; /* at link-time addresses */
+	bool has_text_relocations;
+};
+
+struct mapped_file *mapped_file_open(const struct process *process,
+				     const struct mapping *mapping);
+void mapped_file_close(struct mapped_file *file);
+
+/* Opens nothing else: a device or a pipe could block, or act on being opened. */
+int open_regular(const char *path, int flags);
+
+/* layout.c */
 
 enum image_kind {
 	IMAGE_FILE,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "image/blob.h"
-#include "process/mapped_file.h"
+#include "process/layout.h"
 
 int open_regular(const char *path, int flags)
 {

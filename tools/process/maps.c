@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "process/maps.h"
+#include "process/process.h"
 
 #define DELETED " (deleted)"
 #define NEWLINE "\\012"

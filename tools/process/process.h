@@ -5,9 +5,98 @@
 
 #include <sys/types.h>
 
+#include "common/note.h"
 #include "image/blob.h"
-#include "process/arch.h"
-#include "process/maps.h"
+#include "replay/object.h"
+#include "util/memory.h"
+#include "util/util.h"
+
+/* What differs between the processes of one architecture and another's. */
+
+/* A relocation that a loader may apply to code. */
+struct relocation_kind {
+	u16 type;
+	u8 size;
+	bool from_base; /* it names no symbol */
+	bool from_place;
+	bool by_resolver;
+};
+
+/* A NOP that the kernel has turned into a call, to spare a uprobe its trap. */
+struct optimized_uprobe {
+	struct vp_range place;
+	u64 target;
+	bool removed; /* it is a NOP again, with the call left in its operand */
+};
+
+struct process_arch {
+	u16 machine;
+	bool is_native; /* these programs were compiled for it */
+
+	u8 trap_size; /* and alignment */
+	u32 uprobe_trap;
+	u32 debugger_trap;
+	/* Whether decoding arrives at @offset. NULL if instructions have one size. */
+	bool (*starts_instruction)(const u8 *code, size_t size, size_t offset);
+	/* Optional. @address is that of the first byte that differs from the file. */
+	bool (*find_optimized_uprobe)(const struct object *object, u64 address,
+				      struct optimized_uprobe *probe);
+
+	const struct relocation_kind *relocations; /* ends with one of size 0 */
+};
+
+extern const struct process_arch x86_process_arch, arm64_process_arch;
+
+/* maps.c: The text of /proc/PID/maps. */
+
+struct mapping {
+	u64 start;
+	u64 end;
+	u64 offset;
+	u64 device;
+	u64 inode;
+	bool readable;
+	bool writable;
+	bool executable;
+	bool shared;
+	bool deleted;
+	char *path; /* without " (deleted)"; "[vdso]" and the like; or "" */
+};
+
+/* By address, and apart. */
+typedef VEC(struct mapping) mapping_list;
+
+/* Cuts up @text. Free @maps whatever the result. */
+int parse_maps(char *text, mapping_list *maps);
+void maps_free(mapping_list *maps);
+
+const struct mapping *mapping_at(const mapping_list *maps, u64 address);
+
+static inline bool has_file(const struct mapping *mapping)
+{
+	return *mapping->path == '/';
+}
+
+/* The kernel runs probed instructions there, and lets no one read them. */
+static inline bool is_uprobe_page(const struct mapping *mapping)
+{
+	return starts_with(mapping->path, "[uprobes");
+}
+
+static inline bool same_file(const struct mapping *a, const struct mapping *b)
+{
+	return a->device == b->device && a->inode == b->inode;
+}
+
+/* Whether both show the same thing at any address that they share. */
+static inline bool same_contents(const struct mapping *a,
+				 const struct mapping *b)
+{
+	return same_file(a, b) &&
+	       (!has_file(a) || a->start - a->offset == b->start - b->offset);
+}
+
+/* process.c */
 
 #define AUXV_ENTRIES 64
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "image/kernel_search.h"
-#include "process/reading.h"
-#include "process/unchanged.h"
-#include "process/vdso.h"
+#include "image/search.h"
+#include "process/inspection.h"
 
 static void add_gap(struct reading *reading, u64 start, u64 end,
 		    enum gap_kind kind, const char *reason)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "process/second_look.h"
+#include "process/inspection.h"
 
 #define LOOKS 16
 #define LONGEST_PAUSE_US 1000

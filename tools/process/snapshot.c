@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "check/compare.h"
-#include "process/second_look.h"
-#include "process/snapshot.h"
+#include "process/inspection.h"
+#include "process/pid.h"
 #include "snapshot/elf_writer.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* One part of the process, as last read. */
 struct copy {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Addresses that the loader writes into code not built to be shared. */
 #include "process/inspection.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #ifndef SHT_RELR
 #define SHT_RELR 19

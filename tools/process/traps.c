@@ -2,8 +2,7 @@
 /* Uprobes and breakpoints: one trap instruction, where something vouches for it. */
 #include "check/compare.h"
 #include "process/inspection.h"
-#include "process/usdt.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 /* Decoding that starts anywhere falls in step with the code long before this. */
 #define LONGEST_LEAD_IN 4096

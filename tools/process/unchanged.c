@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "process/unchanged.h"
+#include "process/inspection.h"
 
 /* One is also kept on each side of a difference, to find where instructions start. */
 #define PIECE (256 << 10)

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "process/uprobe_list.h"
+#include "process/inspection.h"
 
 #define PERF_EVENT_LINK "anon_inode:[perf_event]"
 #define LINK_TYPE_UPROBE_MULTI 12

@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "process/uprobe_list.h"
-#include "state/state_lists.h"
+#include "process/inspection.h"
+#include "state/state.h"
 #include "state/subject.h"
-#include "state/uprobes.h"
+#include "state/walkers.h"
 
 /* "p:GROUP/EVENT PATH:0xOFFSET", then perhaps "(0xSEMAPHORE)" and arguments. */
 static void parse_event(char *line, struct uprobe_list *list)

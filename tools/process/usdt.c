@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "process/usdt.h"
-#include "util/bytes.h"
+#include "process/inspection.h"
 #include "util/memory.h"
+#include "util/util.h"
 
 #define NOTE_TYPE 3
 /* The probe's, a base and a semaphore's; then provider, name and arguments. */

@@ -3,10 +3,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "image/kernel_search.h"
+#include "image/search.h"
+#include "process/inspection.h"
 #include "process/process.h"
-#include "process/vdso.h"
-#include "replay/arches.h"
+#include "replay/replay.h"
 
 #define NOTES_PATH "/sys/kernel/notes"
 #define SONAME "linux-vdso.so.1"

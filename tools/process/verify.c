@@ -2,9 +2,8 @@
 #include <fcntl.h>
 
 #include "check/compare.h"
-#include "process/reading.h"
-#include "process/second_look.h"
-#include "process/verify.h"
+#include "process/inspection.h"
+#include "process/pid.h"
 
 /* What watching an image's doubts has shown. A later one overrules an earlier. */
 enum outcome {

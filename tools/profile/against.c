@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "check/differences.h"
-#include "profile/against.h"
-#include "profile/summary.h"
+#include "check/decisions.h"
+#include "profile/reports.h"
 
 #define SHOWN_FUNCTIONS 12
 #define SHOWN_CAUSES 16
@@ -96,7 +95,7 @@ static void print_row(FILE *out, const struct sides *sides, enum colour colour,
 	    difference_of(row) / sides->unit);
 }
 
-static void print_columns(FILE *out, const struct sides *sides,
+static void print_table_head(FILE *out, const struct sides *sides,
 			  const char *title)
 {
 	fputc('\n', out);
@@ -131,11 +130,11 @@ static void print_tables(FILE *out, struct sides *sides)
 
 	vec_sort(&sides->causes.all, compare_rows);
 	vec_sort(&sides->functions.all, compare_rows);
-	print_columns(out, sides, "By cause");
+	print_table_head(out, sides, "By cause");
 	for (int group = 0; group < NR_GROUPS; group++)
 		print_group(out, sides, group);
 	print_row(out, sides, BOLD, 0, &total);
-	print_columns(out, sides, "By function");
+	print_table_head(out, sides, "By function");
 	for (size_t i = 0;
 	     i < min_u64(sides->functions.all.count, SHOWN_FUNCTIONS); i++)
 		print_row(out, sides, PLAIN, 0, sides->functions.all.items[i]);

@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-#include "profile/annotation_output.h"
-#include "util/text.h"
+#include "profile/reports.h"
+#include "util/util.h"
 
 #define MARGIN 17
 

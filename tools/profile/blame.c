@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/blame.h"
 #include "profile/causes.h"
+#include "profile/profile.h"
 
 static int compare_bins(const void *left, const void *right)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/causes.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* A module's names are its own, and may happen to look like the kernel's. */
 static bool has_kernel_name(const struct routine *routine)

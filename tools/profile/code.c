@@ -6,10 +6,9 @@
 
 #include "common/note.h"
 #include "profile/code.h"
-#include "source/profile_folder.h"
-#include "state/kallsyms_text.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "source/source.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 /* Beyond this, a "routine" is a gap in the symbols. */
 #define LARGEST_ROUTINE (4 << 20)

@@ -2,7 +2,7 @@
 #include <linux/perf_event.h>
 
 #include "profile/events.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* With less, the processor may name a later instruction. */
 #define NO_SKID 2

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profile/flame.h"
+#include "profile/reports.h"
 #include "profile/words.h"
 #include "snapshot/elf_writer.h"
 #include "snapshot/output.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define WIDTH 1200
 #define MARGIN 10

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/listing.h"
+#include "profile/causes.h"
 
 /* An instruction with this many ways in has no one predecessor. */
 #define MANY_WAYS 2

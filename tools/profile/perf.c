@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "profile/perf.h"
+#include "profile/record.h"
 
 #define PIPE_SIZE (1 << 20)
 #define LONGEST_COMPLAINT 400

@@ -2,15 +2,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "output/gaps.h"
+#include "output/printers.h"
 #include "output/source.h"
-#include "profile/blame.h"
-#include "profile/perf.h"
-#include "profile/tally.h"
-#include "snapshot/profile_folder.h"
-#include "source/embedded_files.h"
-#include "util/bytes.h"
-#include "util/text.h"
+#include "profile/profile.h"
+#include "profile/record.h"
+#include "snapshot/kcore_dir.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define SMALLEST_PAGE 4096
 

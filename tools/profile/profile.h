@@ -5,9 +5,9 @@
 
 #include "check/verify.h"
 #include "output/report.h"
-#include "profile/arch.h"
 #include "profile/code.h"
 #include "profile/events.h"
+#include "profile/rules.h"
 
 struct profile_options {
 	struct verify_options files;
@@ -130,5 +130,13 @@ static inline double share_of(const struct profile *profile, struct count count)
 {
 	return (double)count.weight / (double)profile->event->count.weight;
 }
+
+/* blame.c: Gives each bin of the chosen event one instruction and one cause, and sums them up. */
+
+void blame_samples(struct profile *profile);
+
+/* tally.c: Takes in a recording as perf prints it: samples go into bins, and changes into the code. */
+
+int tally_script(struct profile *profile, FILE *script, bool wants_stacks);
 
 #endif

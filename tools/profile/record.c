@@ -2,12 +2,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "profile/arch.h"
-#include "profile/perf.h"
 #include "profile/record.h"
-#include "profile/rotation.h"
+#include "profile/rules.h"
 #include "snapshot/profile.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static volatile pid_t recorder;

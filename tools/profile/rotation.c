@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "profile/rotation.h"
+#include "profile/record.h"
+#include "snapshot/kcore_dir.h"
 #include "snapshot/output.h"
-#include "snapshot/profile_folder.h"
 #include "snapshot/recording.h"
-#include "source/profile_folder.h"
+#include "source/source.h"
 
 /* perf record --threads adds a file for each. */
 #define MEMBERS "@(.|..|" KCORE_DIR "|" PROFILE_DATA "?(.+([0-9])))"

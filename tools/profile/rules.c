@@ -3,7 +3,7 @@
 
 #include "profile/rules.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 const char *const group_names[NR_GROUPS] = {
 	[GROUP_MITIGATION] = "mitigation",

@@ -4,7 +4,7 @@
 
 #include "profile/script.h"
 #include "profile/table.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define COMM_WIDTH 16
 /* Eight times what perf keeps by default. Outer frames beyond it are dropped. */

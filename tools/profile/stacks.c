@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "profile/causes.h"
-#include "profile/stacks.h"
+#include "profile/reports.h"
 #include "profile/words.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static struct stack_node *child_of(struct stack_tree *tree,
 				   struct stack_node *parent, const char *name,

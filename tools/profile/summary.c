@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "profile/summary.h"
-#include "util/text.h"
+#include "profile/reports.h"
+#include "util/util.h"
 
 #define SHOWN_SITES 8
 #define SHOWN_OTHER_SITES 4

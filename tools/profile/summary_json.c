@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/summary.h"
+#include "profile/reports.h"
 
 static void add_events(json_object *array, const struct profile *profile)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/table.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define FIRST_SLOTS 64
 

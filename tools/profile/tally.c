@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/locate.h"
+#include "output/frame.h"
 #include "profile/causes.h"
+#include "profile/profile.h"
 #include "profile/script.h"
-#include "profile/tally.h"
 
 /* A task's pokes are one change, unless it pauses for this many microseconds. */
 #define PAUSE 250000

@@ -5,7 +5,7 @@
 #include "output/json.h"
 #include "profile/causes.h"
 #include "profile/words.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define LONGEST_TEXT 4096
 

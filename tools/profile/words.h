@@ -3,8 +3,8 @@
 #ifndef PROFILE_WORDS_H
 #define PROFILE_WORDS_H
 
-#include "output/colour.h"
 #include "output/source.h"
+#include "output/terminal.h"
 #include "profile/profile.h"
 #include "util/json.h"
 

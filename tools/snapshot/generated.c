@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "snapshot/generated.h"
-#include "state/generated_code.h"
-#include "util/bytes.h"
+#include "snapshot/kernel.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 static const char *const sections[NR_GENERATED_KINDS] = {
 	[GENERATED_BPF] = ".bpf",

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "snapshot/kcore_dir.h"
-#include "source/embedded_files.h"
-#include "util/text.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* perf disassembles only a core, and passes over a snapshot's sections and notes. */
 static int write_snapshot_as_core(const struct kcore_dir *contents, int fd)

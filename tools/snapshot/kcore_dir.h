@@ -10,7 +10,7 @@
 
 #include "snapshot/kernel.h"
 #include "snapshot/recording.h"
-#include "source/profile_folder.h"
+#include "source/source.h"
 
 struct kcore_dir {
 	struct take take; /* perf sees only the pieces that have PF_X */
@@ -29,5 +29,26 @@ void kcore_dir_remove(int parent, const char *name);
 
 /* Root's help must not lock a user out of their own profile. */
 bool hand_over(int fd, const struct stat *owner);
+
+/* profile_files.c: Copies of the files that a kernel was checked against, for a profile to carry. */
+
+/* What cannot be copied costs a warning: the profile is of use without it. */
+void gather_files(struct kcore_dir *contents, snapshot_warner *warn);
+
+/* profile_folder.c: Puts a kcore_dir with a profile, so that no failure loses the recording. */
+
+/* What perf calls the recording in a profile that is a folder. */
+#define PROFILE_DATA "data"
+
+/*
+ * @path is a folder, or a file that becomes one; it is not a link. Errors do not
+ * name it.
+ */
+int install_kcore_dir(const struct kcore_dir *contents, const char *path);
+/*
+ * Waits for any other run beside @path, which is absolute. Returns a descriptor to
+ * close, or -1 on a filesystem that has no such lock.
+ */
+int lock_profile(const char *path);
 
 #endif

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "snapshot/generated.h"
+#include "snapshot/capture.h"
 #include "snapshot/kernel.h"
 #include "snapshot/output.h"
-#include "source/our_file.h"
-#include "state/held_hooks.h"
-#include "util/bytes.h"
+#include "source/source.h"
+#include "state/hook_records.h"
+#include "util/util.h"
 
 #define MAX_TAKES 4
 

@@ -33,4 +33,10 @@ void take_to_writer(const struct take *take, struct elf_writer *writer);
 void take_free(struct take *take);
 void warn_of_unrest(const char *path, snapshot_warner *warn);
 
+/* generated.c: Code that the kernel made itself: BPF programs, trampolines and probe pages. */
+
+/* Only root can read any. */
+int capture_generated_code(struct capture *capture);
+void warn_of_unread_code(const struct capture *capture, snapshot_warner *warn);
+
 #endif

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "image/file_kind.h"
+#include "image/kernel_file.h"
 #include "snapshot/output.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 static const char *volatile remove_on_signal;

@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-#include "util/io.h"
+#include "util/util.h"
 
 struct output {
 	int fd; /* can be read and written at any offset */

@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include "check/compare.h"
-#include "snapshot/generated.h"
+#include "snapshot/capture.h"
+#include "snapshot/kcore_dir.h"
 #include "snapshot/output.h"
 #include "snapshot/profile.h"
-#include "snapshot/profile_files.h"
-#include "snapshot/profile_folder.h"
 
 #define LONGEST_JUMP 5
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <zstd.h>
 
-#include "image/kernel_wrapper.h"
-#include "snapshot/profile_files.h"
-#include "source/embedded_files.h"
-#include "util/bytes.h"
+#include "image/kernel_file.h"
+#include "snapshot/kcore_dir.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* Notes are read whole. Only files with their debug info come near this. */
 #define MAX_CARRIED_MIB 192

@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "snapshot/kcore_dir.h"
 #include "snapshot/output.h"
-#include "snapshot/profile_folder.h"
 
 #define LOCK_WAIT_SECONDS 60
 

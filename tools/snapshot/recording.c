@@ -3,9 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "snapshot/recording.h"
-#include "util/bytes.h"
-#include "util/names.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define MAGIC "PERFILE2"
 #define PIPE_HEADER_SIZE 16

@@ -3,7 +3,7 @@
 #include <bpf/btf.h>
 #include <unistd.h>
 
-#include "stat/btf_ids.h"
+#include "stat/functions.h"
 
 /* A module's types are numbered on from the kernel's; @first is its own first. */
 static u32 function_id(const struct btf *btf, u32 first,

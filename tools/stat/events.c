@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "stat/events.h"
-#include "state/state_lists.h"
+#include "state/state.h"
 #include "util/memory.h"
 
 #define SOFTWARE_DEFAULTS "task-clock,context-switches,page-faults"

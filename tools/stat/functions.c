@@ -5,8 +5,8 @@
 
 #include "image/blob.h"
 #include "stat/functions.h"
-#include "state/kallsyms_text.h"
-#include "util/text.h"
+#include "state/walkers.h"
+#include "util/util.h"
 
 int text_symbols_read(struct text_symbols *symbols, const char *path)
 {

@@ -41,4 +41,14 @@ int functions_add(const struct text_symbols *symbols, const char *label,
 		  struct function *functions, size_t *count);
 void function_free(struct function *function);
 
+/* btf_ids.c: BPF trampolines name their function by its number in the kernel's BTF. */
+
+struct btf_target {
+	u32 id;
+	int module_fd; /* to close; 0 for the kernel's own BTF */
+};
+
+bool btf_find_function(const struct function *function,
+		       struct btf_target *target);
+
 #endif

@@ -7,8 +7,7 @@
 
 #include "stat/machine.h"
 #include "stat/measurement.h"
-#include "stat/workload.h"
-#include "util/io.h"
+#include "util/util.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffc
 

@@ -3,7 +3,25 @@
 #ifndef STAT_MEASUREMENT_H
 #define STAT_MEASUREMENT_H
 
-#include "stat/overhead.h"
+#include <sys/types.h>
+
+#include "stat/session.h"
+
+/* overhead.c: What the probes cost, measured on a function that does next to nothing. */
+
+/* All for one call. */
+struct overhead {
+	bool measured;
+	double added; /* nanoseconds by which the caller is held up */
+	/* The part that falls between the two samples, and so is counted. */
+	double wall, counts[MAX_EVENTS];
+};
+
+int overhead_measure(const struct text_symbols *symbols,
+		     const struct event_list *events, enum probe_kind kind,
+		     struct overhead *overhead);
+
+/* measurement.c */
 
 struct measurement {
 	char *const *labels;
@@ -39,5 +57,19 @@ void interval_print_text(const struct measurement *run,
 void interval_print_json(const struct measurement *run,
 			 const struct totals *before, u64 elapsed, FILE *out);
 void interval_print_heading(const struct measurement *run, FILE *out);
+
+/* workload.c: The command to run, held back until the probes are in place. */
+
+struct workload {
+	char *const *argv;
+	pid_t pid;
+	int channel;
+};
+
+/* Call it before anything is opened or blocked that the command must not get. */
+int workload_prepare(struct workload *workload, char *const *argv);
+int workload_release(struct workload *workload);
+/* Returns its status as a shell would, or -1 if it had to be told to end. */
+int workload_finish(struct workload *workload);
 
 #endif

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "stat/machine.h"
-#include "stat/overhead.h"
+#include "stat/measurement.h"
 
 /* The fastest batch counts, as the one that was least disturbed. */
 #define BATCHES 8

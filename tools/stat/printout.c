@@ -4,7 +4,7 @@
 
 #include "stat/measurement.h"
 #include "util/json.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define BAR_WIDTH 40
 #define NAME_WIDTH 23

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "stat/btf_ids.h"
+#include "stat/functions.h"
 #include "stat/machine.h"
 #include "stat/probes.h"
 #include "stat/record.h"

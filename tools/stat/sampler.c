@@ -6,7 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "stat/ring.h"
 #include "stat/sampler.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"

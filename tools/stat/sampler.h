@@ -8,6 +8,9 @@
 #ifndef STAT_SAMPLER_H
 #define STAT_SAMPLER_H
 
+#include <linux/perf_event.h>
+
+#include "common/portable.h"
 #include "stat/record.h"
 #include "util/memory.h"
 
@@ -50,5 +53,18 @@ void sampler_drain(struct sampler *sampler, record_handler *handle,
 int sampler_stop(struct sampler *sampler, record_handler *handle,
 		 void *context);
 void sampler_close(struct sampler *sampler);
+
+/* perf's ring buffer, in which a record can wrap around the end. */
+
+static inline void copy_from_ring(const struct perf_event_mmap_page *ring,
+				  u64 from, void *to, size_t size)
+{
+	const u8 *data = (const u8 *)ring + ring->data_offset;
+	size_t at = from & (ring->data_size - 1);
+	size_t first = min_u64(size, ring->data_size - at);
+
+	memcpy(to, data + at, first);
+	memcpy((u8 *)to + first, data, size - first);
+}
 
 #endif

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "stat/workload.h"
+#include "stat/measurement.h"
 #include "util/memory.h"
 
 static _Noreturn void wait_and_exec(char *const *argv, int channel)

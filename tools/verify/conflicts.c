@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/file_cache.h"
-#include "image/file_kind.h"
-#include "image/root.h"
-#include "util/text.h"
-#include "verify/conflicts.h"
+#include "image/kernel_file.h"
+#include "image/search.h"
+#include "util/util.h"
+#include "verify/options.h"
 
 static bool is_standard_input(const char *path)
 {

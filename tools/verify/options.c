@@ -2,10 +2,10 @@
 #include <getopt.h>
 #include <unistd.h>
 
-#include "image/root.h"
-#include "output/colour.h"
-#include "output/lists.h"
-#include "process/verify.h"
+#include "image/search.h"
+#include "output/printers.h"
+#include "output/terminal.h"
+#include "process/pid.h"
 #include "verify/options.h"
 #include "watch/watch.h"
 

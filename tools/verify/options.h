@@ -24,4 +24,9 @@ struct options {
 /* Ends the program after --help and --version. */
 int parse_options(int argc, char **argv, struct options *options);
 
+/* conflicts.c: Refuses options that do not go together, or whose files cannot be used. */
+
+/* It also opens the cache and reads the allow-list. */
+int check_options(struct options *options);
+
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/eventfd.h>
 
-#include "output/gather.h"
-#include "output/metrics_file.h"
-#include "util/clock.h"
-#include "watch/checker.h"
+#include "output/printers.h"
+#include "util/util.h"
+#include "watch/scan.h"
 
 static int survey_verdict(struct survey *survey, const struct verdict *verdict,
 			  const struct report_options *options)

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "image/blob.h"
-#include "util/text.h"
-#include "watch/commands.h"
+#include "util/util.h"
+#include "watch/event_text.h"
 
 #define NR_SLOTS 32768
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/differences.h"
-#include "util/clock.h"
-#include "watch/difference.h"
+#include "check/decisions.h"
+#include "util/util.h"
+#include "watch/event_text.h"
 
 static const struct {
 	const char *kind, *came, *went;

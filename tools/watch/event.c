@@ -2,7 +2,7 @@
 /* The layouts are those of linux/perf_event.h, which has no structures for them. */
 #include <linux/perf_event.h>
 
-#include "util/bytes.h"
+#include "util/util.h"
 #include "watch/event.h"
 
 struct sample_id {

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "util/clock.h"
-#include "util/text.h"
+#include "util/util.h"
 #include "watch/event_text.h"
 
 /* The kernel patches in batches, with pauses between them. */

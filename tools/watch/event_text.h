@@ -3,9 +3,51 @@
 #ifndef WATCH_EVENT_TEXT_H
 #define WATCH_EVENT_TEXT_H
 
-#include "watch/line.h"
-#include "watch/poke_reader.h"
+#include "output/terminal.h"
+#include "util/json.h"
+#include "watch/event.h"
+#include "watch/rings.h"
 #include "watch/scan.h"
+
+/* commands.c: The names of processes, which have often ended by the time that their events are read. */
+
+struct actor {
+	s32 pid; /* 0: not known */
+	char command[COMMAND_SIZE];
+};
+
+/* A cache of fixed size, to free(). It starts with the processes that exist now. */
+struct commands *commands_new(void);
+/* Takes an EVENT_NAME or an EVENT_FORK. */
+void commands_learn(struct commands *commands, const struct code_event *event);
+struct actor actor_of(struct commands *commands, s32 pid);
+
+/* line.c: One line of a watch, as text or as JSON; docs/watch.md lists the events. */
+
+struct printer {
+	FILE *out;
+	const struct report_options *options;
+};
+
+struct line {
+	u64 time;
+	const char *event;
+	enum colour colour;
+	const struct actor *actor; /* who did it, if an event says so */
+	/* The rest is for JSON, which leaves out what is NULL or 0. */
+	const char *kind;
+	const char *name;
+	const char *from;
+	const char *to;
+	u64 sites;
+	json_object *more; /* further keys; it is taken over */
+};
+
+PRINTF_LIKE(3)
+void say_line(const struct printer *printer, struct line line,
+	      const char *format, ...);
+
+/* event_text.c */
 
 /* Pokes of one kind by one process, with nothing between them. */
 struct burst {
@@ -33,5 +75,15 @@ void narrate(void *context, const struct code_event *event);
 u64 burst_deadline(const struct narrator *narrator);
 void end_burst(struct narrator *narrator);
 void narrator_free(struct narrator *narrator);
+
+/* difference.c: What a full check has found that the watch has not yet said. */
+
+/*
+ * @known is empty at the first check. @fresh takes on what pokes have told since it
+ * began, which it may have been too early to see.
+ */
+void say_news(const struct printer *printer, const struct survey *known,
+	      struct survey *fresh);
+void say_verdict(const struct printer *printer, const struct survey *survey);
 
 #endif

@@ -2,8 +2,8 @@
 #include <linkhash.h>
 #include <stdarg.h>
 
-#include "util/clock.h"
-#include "watch/line.h"
+#include "util/util.h"
+#include "watch/event_text.h"
 
 #define LONGEST_TEXT 4096
 

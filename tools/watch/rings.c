@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "stat/events.h"
-#include "stat/ring.h"
-#include "util/clock.h"
-#include "util/io.h"
+#include "stat/sampler.h"
+#include "util/util.h"
 #include "watch/rings.h"
 
 /* Room for some 5,000 pokes, and 500 processes. */

@@ -8,6 +8,8 @@
 
 #include <linux/perf_event.h>
 
+#include "common/note.h"
+#include "replay/verdict.h"
 #include "watch/event.h"
 
 struct ring {
@@ -40,5 +42,48 @@ u64 rings_drain(struct rings *rings, event_handler *handle, void *context);
  * returns how many those are. Drain first.
  */
 size_t rings_renew(struct rings *rings);
+
+/* What a poke's bytes mean, on an architecture whose kernel tells of pokes. */
+
+enum deed {
+	DEED_NONE, /* it only goes with another poke */
+	DEED_HOOK,
+	DEED_UNHOOK,
+	DEED_REDIRECT,
+	DEED_PROBE,
+	DEED_UNPROBE,
+	DEED_OPTIMISE,
+	DEED_PATCH,
+	NR_DEEDS,
+};
+
+struct poke_reader {
+	u16 machine;
+	/* For a place that is no site of a key or a static call. */
+	enum deed (*deed_of)(const struct verdict *outline,
+			     const struct code_event *event);
+	/* Where a static call's trampoline now leads; 0 for nowhere. */
+	u64 (*callee_of)(const struct verdict *outline,
+			 const struct code_event *event);
+};
+
+extern const struct poke_reader x86_poke_reader;
+
+/* uevents.c: The kernel's notices that modules and CPUs come and go, of which perf says nothing. */
+
+struct uevent {
+	enum {
+		UEVENT_OTHER,
+		UEVENT_MODULE_ADDED,
+		UEVENT_MODULE_REMOVED,
+		UEVENT_CPU,
+	} kind;
+	char module[sizeof(((struct vp_module *)0)->name)];
+};
+
+/* A descriptor to poll, or -1: then those changes wait for the next full check. */
+int uevents_open(void);
+/* False once there is no more. */
+bool uevent_read(int fd, struct uevent *uevent);
 
 #endif

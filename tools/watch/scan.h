@@ -3,6 +3,9 @@
 #ifndef WATCH_SCAN_H
 #define WATCH_SCAN_H
 
+#include <pthread.h>
+
+#include "check/verify.h"
 #include "output/report.h"
 
 /* A site of a static key or a static call. */
@@ -67,5 +70,20 @@ void survey_forget_module(struct survey *survey, const char *name);
 const struct decided_site *decided_site_at(const struct survey *survey,
 					   u64 address);
 int compare_facts(const void *left, const void *right);
+
+/* checker.c: Makes full checks on a thread of its own, so that events need not wait for them. */
+
+struct checker {
+	struct verify_options verify;
+	struct report_options report;
+	int fd; /* an eventfd, which can be read once a check is done */
+	bool is_busy;
+	pthread_t thread;
+	struct survey survey;
+};
+
+void checker_start(struct checker *checker);
+/* Waits for the check, and hands over its survey. */
+struct survey checker_finish(struct checker *checker);
 
 #endif

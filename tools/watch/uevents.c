@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "watch/uevents.h"
+#include "watch/rings.h"
 
 #define FROM_THE_KERNEL 1
 

@@ -7,13 +7,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "util/clock.h"
-#include "util/text.h"
-#include "watch/checker.h"
-#include "watch/difference.h"
+#include "util/util.h"
 #include "watch/event_text.h"
 #include "watch/rings.h"
-#include "watch/uevents.h"
+#include "watch/scan.h"
 #include "watch/watch.h"
 
 #define DEFAULT_INTERVAL 60

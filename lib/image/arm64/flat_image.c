@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "image/arm64/flat_image.h"
-#include "util/bytes.h"
+#include "image/kernel_file.h"
+#include "util/util.h"
 
 #define MAGIC_AT 56
 #define MAGIC "ARM\x64"

@@ -8,7 +8,6 @@
  * live sites vote on each, and all are held to the result.
  */
 #include "replay/arm64/arm64.h"
-#include "replay/arm64/callback.h"
 #include "replay/site_table.h"
 #include "replay/votes.h"
 

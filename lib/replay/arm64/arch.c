@@ -4,9 +4,7 @@
  * module_finalize(): the mechanisms, in the order in which they run.
  */
 #include "replay/arm64/arm64.h"
-#include "replay/arm64/relocate.h"
-#include "replay/arm64/stubs.h"
-#include "replay/module_tables.h"
+#include "replay/link.h"
 
 static int start(struct check *check)
 {

@@ -3,9 +3,9 @@
  * Replays the functions that compute an alternative, each under its own name below. They
  * are mostly in arch/arm64/kernel/proton-pack.c and arch/arm64/kvm/.
  */
-#include "replay/arm64/callback.h"
+#include "replay/arm64/arm64.h"
 #include "replay/arm64/insn.h"
-#include "replay/statics.h"
+#include "replay/replay.h"
 
 /* The bits of system_bhb_mitigations. */
 enum {

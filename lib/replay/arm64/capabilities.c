@@ -3,10 +3,9 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "replay/arm64/capabilities.h"
-#include "replay/headers.h"
-#include "replay/statics.h"
-#include "util/text.h"
+#include "replay/arm64/arm64.h"
+#include "replay/replay.h"
+#include "util/util.h"
 
 #define LONGEST_NAME 96
 #define SHORTEST_NAME 4

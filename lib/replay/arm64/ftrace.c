@@ -5,7 +5,7 @@
  * the second calls the tracer. Newer kernels put the tracer's ops before it too.
  */
 #include "replay/arm64/arm64.h"
-#include "replay/tracing.h"
+#include "replay/replay.h"
 
 #define SAVE_LINK_REGISTER 0xaa1e03e9
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replays arch_jump_label_transform() of arch/arm64/kernel/jump_label.c. */
 #include "replay/arm64/arm64.h"
-#include "replay/jump_table.h"
+#include "replay/replay.h"
 
 static u32 site_size(const u8 *code)
 {

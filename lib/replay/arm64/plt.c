@@ -3,7 +3,7 @@
  * Replays module_frob_arch_sections(), module_emit_plt_entry() and
  * module_emit_veneer_for_adrp() of arch/arm64/kernel/module-plts.c.
  */
-#include "replay/arm64/plt.h"
+#include "replay/arm64/arm64.h"
 
 #define STUB_REGISTER 16
 #define BRANCH_TO_X16 0xd61f0200

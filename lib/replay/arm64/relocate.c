@@ -4,8 +4,7 @@
  * fills in its own addresses at every boot, and apply_relocate_add() of
  * arch/arm64/kernel/module.c, which links a module.
  */
-#include "replay/arm64/plt.h"
-#include "replay/arm64/relocate.h"
+#include "replay/arm64/arm64.h"
 
 #define RELR_BITMAP_BITS 63
 #define LOAD_LITERAL_WORD 0x18

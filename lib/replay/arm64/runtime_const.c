@@ -4,7 +4,7 @@
  * a MOVZ and three MOVK, a shift into one LSR, and a mask into one UBFX.
  */
 #include "replay/arm64/arm64.h"
-#include "replay/runtime_const.h"
+#include "replay/replay.h"
 
 static u64 get_pointer(const u8 *site, u32 size)
 {

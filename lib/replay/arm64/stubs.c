@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replays arch_prepare_ss_slot(): the probed instruction, then a breakpoint. */
+#include "replay/arm64/arm64.h"
 #include "replay/arm64/insn.h"
-#include "replay/arm64/stubs.h"
-#include "replay/unprobed.h"
+#include "replay/replay.h"
 
 #define BRK_AFTER_STEP 0xd42000c0
 

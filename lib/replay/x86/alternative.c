@@ -6,9 +6,7 @@
  * The kernel's own feature bits say which replacement a site must hold. If they
  * cannot be read, the live sites vote on each feature, and all are held to the result.
  */
-#include "replay/x86/alternative.h"
-#include "replay/x86/feature_names.h"
-#include "replay/x86/paravirt.h"
+#include "replay/x86/features.h"
 #include "replay/x86/x86.h"
 
 #define MAX_CHOICES 16

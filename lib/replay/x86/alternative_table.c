@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/x86/alternative_table.h"
+#include "replay/x86/features.h"
 
 enum {
 	SITE,

@@ -3,15 +3,8 @@
  * Replays alternative_instructions() of arch/x86/kernel/alternative.c and, for a
  * module, module_finalize(): the mechanisms, in the order in which they run.
  */
-#include "replay/module_tables.h"
-#include "replay/x86/alternative.h"
-#include "replay/x86/bpf_entry.h"
-#include "replay/x86/feature_names.h"
-#include "replay/x86/gates.h"
-#include "replay/x86/kaslr.h"
-#include "replay/x86/nop_style.h"
-#include "replay/x86/relocate.h"
-#include "replay/x86/stubs.h"
+#include "replay/link.h"
+#include "replay/x86/features.h"
 #include "replay/x86/x86.h"
 
 static int start(struct check *check)

@@ -4,8 +4,8 @@
  * with a NOP of five bytes, BPF writes its call there by itself.
  */
 #include "replay/lists.h"
-#include "replay/x86/bpf_entry.h"
 #include "replay/x86/insn.h"
+#include "replay/x86/x86.h"
 
 /* The trampoline that the kernel's table has for the function with that site, or 0. */
 static u64 trampoline_of(struct check *check, u64 function)

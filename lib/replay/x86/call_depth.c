@@ -4,9 +4,7 @@
  * an instruction that counts calls into the padding before a function, the "pad", and
  * aims each direct call there.
  */
-#include "replay/statics.h"
-#include "replay/x86/call_depth.h"
-#include "replay/x86/paravirt_table.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 #define MAX_PAD 32

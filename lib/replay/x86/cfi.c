@@ -7,8 +7,6 @@
  * into the hashes. It then keeps the checks, skips them, or turns both sides into
  * FineIBT, where the callee does the checking.
  */
-#include "replay/x86/endbr.h"
-#include "replay/x86/retpoline.h"
 #include "replay/x86/x86.h"
 
 /* The taps of the shift register that steps a hash on. */

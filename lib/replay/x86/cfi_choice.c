@@ -3,7 +3,7 @@
  * Finds what cfi_parse_cmdline() and __apply_fineibt() of arch/x86/kernel/alternative.c
  * decided. Where no variable can be read, the live sites vote.
  */
-#include "replay/statics.h"
+#include "replay/replay.h"
 #include "replay/votes.h"
 #include "replay/x86/cfi_choice.h"
 #include "replay/x86/insn.h"

@@ -3,7 +3,6 @@
  * Replays apply_seal_endbr() of arch/x86/kernel/alternative.c. A function that nothing
  * calls indirectly loses its ENDBR, so that IBT stops any indirect call to it.
  */
-#include "replay/x86/endbr.h"
 #include "replay/x86/x86.h"
 
 const struct table_kind x86_sealed_functions = {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "replay/headers.h"
-#include "replay/x86/feature_names.h"
-#include "util/text.h"
+#include "replay/replay.h"
+#include "replay/x86/features.h"
+#include "util/util.h"
 
 #define LONGEST_NAME 48
 

@@ -3,7 +3,7 @@
  * Replays ftrace_init_nop(), ftrace_replace_code() and ftrace_update_ftrace_func().
  * Each function starts with a call to a tracer, or with a NOP in its place.
  */
-#include "replay/tracing.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 static struct entry_view view_entry(const struct object *object, u64 site)

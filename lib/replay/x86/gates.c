@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What idt_setup_from_table() and idt_setup_apic_and_irq_gates() can leave in idt_table. */
-#include "replay/x86/gates.h"
 #include "replay/x86/insn.h"
-#include "state/static_symbols.h"
+#include "replay/x86/x86.h"
+#include "state/walkers.h"
 
 #define NR_VECTORS 256
 #define NR_EXCEPTIONS 32

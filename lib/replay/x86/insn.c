@@ -2,7 +2,7 @@
 #include <Zydis/Zydis.h>
 
 #include "replay/x86/insn.h"
-#include "util/bytes.h"
+#include "util/util.h"
 
 #define K8_NOP_MAX 4
 #define SHORT_NOP_MAX 8

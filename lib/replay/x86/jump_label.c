@@ -3,7 +3,7 @@
  * Replays __jump_label_patch() of arch/x86/kernel/jump_label.c. A site has two bytes or
  * five, as the assembler chose.
  */
-#include "replay/jump_table.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 static u32 site_size(const u8 *code)

@@ -4,7 +4,7 @@
  * stub at the start of a vmlinuz unpacks the kernel, and adds KASLR's slide to every
  * absolute address in it.
  */
-#include "replay/x86/kaslr.h"
+#include "replay/x86/x86.h"
 
 #define KERNEL_MAP 0xffffffff80000000
 #define PAGE 4096

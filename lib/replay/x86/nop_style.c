@@ -3,8 +3,8 @@
  * Since Linux 5.13 a kernel has one table of NOPs. Before, arch_init_ideal_nops() of
  * arch/x86/kernel/alternative.c picked one of two for the CPU.
  */
-#include "replay/statics.h"
-#include "replay/x86/nop_style.h"
+#include "replay/replay.h"
+#include "replay/x86/x86.h"
 
 /* In x86nops[], the NOPs of 1 to 8 bytes come before the longer ones. */
 #define SHORT_NOPS_SIZE 36

@@ -4,9 +4,6 @@
  * through pv_ops into a direct one. Since Linux 6.8 those calls are alternatives, and
  * alternative.c asks here for their targets.
  */
-#include "replay/x86/call_depth.h"
-#include "replay/x86/paravirt.h"
-#include "replay/x86/paravirt_inline.h"
 #include "replay/x86/x86.h"
 
 static u64 nop_function(const struct check *check)

@@ -5,7 +5,7 @@
  * falls back on the second.
  */
 #include "replay/x86/insn.h"
-#include "replay/x86/paravirt_inline.h"
+#include "replay/x86/x86.h"
 
 static const struct inlined {
 	const char *function;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "replay/x86/paravirt_table.h"
+#include "replay/x86/x86.h"
 
 enum {
 	SITE,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replays apply_relocate_add() of arch/x86/kernel/module.c, which links a module. */
-#include "replay/x86/relocate.h"
+#include "replay/x86/x86.h"
 
 /* Modules start here in a kernel without KASLR, and higher in one with it. */
 #define LOWEST_MODULE 0xffffffffa0000000

@@ -4,7 +4,6 @@
  * compiled as a direct one, to a thunk for its register. At boot it stays so, moves to
  * another set of thunks, or becomes a real indirect branch again.
  */
-#include "replay/x86/retpoline.h"
 #include "replay/x86/x86.h"
 
 #define REGISTERS 16

@@ -4,7 +4,6 @@
  * a jump to __x86_return_thunk. At boot it becomes a plain return, or a jump to the
  * thunk that this CPU needs.
  */
-#include "replay/x86/return.h"
 #include "replay/x86/x86.h"
 
 /* Enough sites to find the thunk, whatever few of them are wrong. */

@@ -3,7 +3,7 @@
  * Replays __runtime_fixup_ptr() and its kin in asm/runtime-const.h. A site is the
  * immediate operand of an instruction.
  */
-#include "replay/runtime_const.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 static u64 get_immediate(const u8 *site, u32 size)

@@ -3,7 +3,7 @@
  * Replays alternatives_smp_unlock() of arch/x86/kernel/alternative.c. Until a second CPU
  * starts, each LOCK prefix is replaced by a DS prefix, which does nothing.
  */
-#include "replay/statics.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 #define OP_LOCK 0xf0

@@ -4,12 +4,9 @@
  * call through a function pointer, its key, that is made direct. Whenever the key
  * changes, the kernel rewrites its sites and its trampoline.
  */
-#include "replay/statics.h"
-#include "replay/x86/call_depth.h"
-#include "replay/x86/return.h"
-#include "replay/x86/static_call_table.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
-#include "util/text.h"
+#include "util/util.h"
 
 /* A hook's flag. Its target is the trampoline. */
 #define TAIL_CALL 1

@@ -6,8 +6,8 @@
  */
 #include "replay/site_table.h"
 #include "replay/x86/insn.h"
-#include "replay/x86/static_call_table.h"
-#include "util/text.h"
+#include "replay/x86/x86.h"
+#include "util/util.h"
 
 #define KEY_PREFIX "__SCK__"
 /* The low two bits of a key's address are flags. */

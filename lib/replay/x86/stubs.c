@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replays create_trampoline(), arch_copy_kprobe() and arch_prepare_optimized_kprobe(). */
-#include "replay/unprobed.h"
-#include "replay/x86/return.h"
-#include "replay/x86/stubs.h"
+#include "replay/replay.h"
 #include "replay/x86/x86.h"
 
 #define LONGEST_INSN 15

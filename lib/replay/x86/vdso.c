@@ -4,11 +4,8 @@
  * alternatives. The kernel's file is needed only for its way of writing NOPs and for
  * the names of features, so it is read at its link-time addresses.
  */
-#include "image/data_symbols.h"
-#include "image/kallsyms.h"
-#include "replay/x86/alternative.h"
-#include "replay/x86/feature_names.h"
-#include "replay/x86/nop_style.h"
+#include "image/kernel_file.h"
+#include "replay/x86/features.h"
 #include "replay/x86/x86.h"
 
 static int load_kernel_symbols(const struct kernel_file *file,

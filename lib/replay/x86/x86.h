@@ -7,6 +7,8 @@
 #ifndef REPLAY_X86_X86_H
 #define REPLAY_X86_X86_H
 
+#include "replay/check.h"
+#include "replay/module_image.h"
 #include "replay/site_table.h"
 #include "replay/votes.h"
 #include "replay/x86/cfi_choice.h"
@@ -71,5 +73,141 @@ bool x86_looks_like_probe(const struct check *check,
 			  const struct object *object, u64 address);
 int x86_replay_mapped_vdso(const struct kernel_file *file, const char *release,
 			   struct verdict *verdict, struct object *vdso);
+
+/* alternative.c: Code that is replaced if the CPU has, or lacks, a feature. */
+
+/* For code that makes no calls through pv_ops, such as the vDSO. */
+int x86_apply_alternatives(struct x86_features *features, enum nop_style style,
+			   struct object *object,
+			   const struct site_table *table);
+
+/* bpf_entry.c: A BPF program on a function that has no ftrace site. */
+
+leftover_explainer x86_explain_bpf_entry;
+
+/* call_depth.c: With call depth tracking, a call goes to a pad just before its callee. */
+
+/* Where a call to @function goes: to its pad, or else to itself. */
+u64 x86_padded_callee(struct check *check, u64 function);
+/* The reverse: the function that a call to @target means. */
+u64 x86_unpadded_callee(struct check *check, u64 target);
+
+/* endbr.c: Functions that nothing calls indirectly lose their ENDBR: they are "sealed". */
+
+extern const struct table_kind x86_sealed_functions;
+
+/* Does nothing unless @site holds an ENDBR. */
+void x86_seal_endbr(struct check *check, struct object *object, u64 site);
+
+/* gates.c: The interrupt descriptor table. */
+
+bool x86_read_gate(struct check *check, u32 vector, struct gate *gate);
+
+/* kaslr.c: Moving an x86-64 kernel from its link-time address to its live one. */
+
+int x86_slide_kernel(struct check *check);
+/* For a file that has no relocations: accepts an address that differs by the slide. */
+leftover_explainer x86_infer_relocation;
+
+/* nop_style.c: Which NOPs a kernel writes. */
+
+/* @patched is code that @kernel has patched. @state may be NULL. */
+int x86_find_nop_style(const struct object *kernel, struct state *state,
+		       const struct object *patched, enum nop_style *style);
+
+/* paravirt_table.c: The entries of .parainstructions, which kernels had up to Linux 6.7. */
+
+struct paravirt_site {
+	u64 site;
+	u64 slot; /* the address of a pointer in pv_ops */
+	u8 size;
+};
+
+extern const struct table_kind x86_paravirt_sites;
+
+struct paravirt_site paravirt_site_at(const struct check *check,
+				      const struct object *object,
+				      const struct site_table *table,
+				      size_t index);
+
+/* paravirt.c: What the function pointers in pv_ops held when calls through them were made direct. */
+
+/* A slot is one of those pointers, and is known by its address. */
+struct pv_slots {
+	struct check *check;
+	ballot_box
+		votes; /* for slots that cannot be read; count them before use */
+};
+
+/* Lets the live call at a site vote on the value of its slot. */
+void x86_vote_on_slot(struct pv_slots *slots, const struct object *object,
+		      struct paravirt_site entry);
+/* Lowers *@checked if the value had to be elected. */
+u64 x86_slot_value(const struct pv_slots *slots, u64 slot,
+		   enum checked *checked);
+/* A call to this function is replaced by NOPs. */
+bool x86_is_nop_function(const struct pv_slots *slots, u64 function);
+
+/* paravirt_inline.c: The paravirt sites of kernels that put native instructions in place of a call. */
+
+bool x86_inlines_paravirt(const struct check *check);
+/* Whether @function is one that only native_patch() inlines, and always does. */
+bool x86_shows_native_patch(const struct check *check, u64 function);
+/*
+ * Writes what stands for a call to @function at @site, and returns its size: 0 if
+ * it stays a call. @native says that native_patch() did the patching.
+ */
+u32 x86_inline_paravirt(const struct check *check, u64 site, u64 function,
+			bool native, u8 *code);
+
+/* relocate.c: Linking an x86-64 module. */
+
+int x86_relocate(struct check *check, struct module_image *image,
+		 const struct relocation *relocation);
+bool x86_relocated_value(u32 type, u64 place, const u8 *live, u64 *value);
+bool x86_is_module_space(const struct check *check, u64 address);
+
+/* retpoline.c: The table of indirect branches. Each also ends a CFI check, if there are any. */
+
+extern const struct table_kind x86_retpoline_sites;
+
+/* Writes the branch at @site as paranoid FineIBT aims it at an ITS thunk. */
+void x86_make_paranoid_its_branch(struct check *check,
+				  const struct object *object, u64 site,
+				  u8 *code, struct cause *cause);
+
+/* return.c: Returns, as the kernel mitigates them. */
+
+/* Writes the five bytes of a return at @site into @code. */
+void x86_make_return(const struct check *check, u64 site, u8 *code);
+
+/*
+ * static_call_table.c
+ *
+ * Finds the parts of each static call: its key, which is a function pointer; its
+ * trampoline, which jumps to that function; and the sites that call it directly.
+ */
+
+#define TRAMPOLINE_PREFIX "__SCT__"
+
+/* A place that the kernel rewrites when a key changes. */
+struct static_call {
+	u64 site;
+	u64 key; /* 0 if it cannot be found */
+	u64 trampoline; /* the same as @site for a trampoline itself */
+	u32 size;
+	bool is_tail; /* a jump, and not a call */
+};
+
+typedef VEC(struct static_call) static_call_list;
+
+/* Lists the trampolines of @object, then its sites. Free @calls whatever the result. */
+int x86_find_static_calls(struct check *check, const struct object *object,
+			  static_call_list *calls);
+
+/* stubs.c: The code that x86-64 makes from templates. */
+
+bool x86_replay_stub(struct check *check, const struct code_stub *stub,
+		     u8 *code);
 
 #endif

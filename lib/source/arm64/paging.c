@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* arm64's page tables: pages of 4, 16 or 64 KiB, and addresses of up to 52 bits. */
 #include "source/paging.h"
-#include "source/vmcoreinfo.h"
-#include "util/bytes.h"
+#include "source/source.h"
+#include "util/util.h"
 
 #define VALID (1ULL << 0)
 #define TABLE_OR_PAGE (1ULL << 1)

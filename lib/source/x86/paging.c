@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* x86-64's page tables, of four levels or five. */
 #include "source/paging.h"
-#include "source/vmcoreinfo.h"
-#include "util/bytes.h"
+#include "source/source.h"
+#include "util/util.h"
 
 /* The kernel's image is mapped here, from the physical address phys_base. */
 #define START_KERNEL_MAP 0xffffffff80000000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The executable memory that only arm64 has. */
-#include "source/vmcoreinfo.h"
-#include "state/code_arch.h"
+#include "source/source.h"
+#include "state/code_search.h"
 
 #define BRK_FAULT 0xd4202000
 #define MOST_ENTRY_PAGES 4

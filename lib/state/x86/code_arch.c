@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The executable memory that only x86-64 has. */
-#include "source/vmcoreinfo.h"
-#include "state/code_arch.h"
-#include "state/code_ranges.h"
+#include "source/source.h"
+#include "state/code_search.h"
 
 #define PAGE 4096
 #define NO_EXECUTE (1ULL << 63)

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "output/outcome.h"
+#include "output/printers.h"
 #include "snapshot/kernel.h"
 
 #define SAVED_FILE "saved.elf"

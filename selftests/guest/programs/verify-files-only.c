@@ -3,10 +3,7 @@
  * The benchmark's peer: verify-vmlinux without hooks, page tables, stubs and pointers.
  * The linker takes these functions in place of the library's.
  */
-#include "check/inventory.h"
-#include "check/ownership.h"
-#include "check/pointers.h"
-#include "check/stubs.h"
+#include "check/steps.h"
 #include "verify-vmlinux.c" /* NOLINT(bugprone-suspicious-include) */
 
 void read_code_map(struct check *check)

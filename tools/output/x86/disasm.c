@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
 
-#include "output/x86/syntax.h"
+#include "output/disasm.h"
 #include "replay/x86/insn.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 #define CODE(bytes) bytes, sizeof(bytes) - 1
 

@@ -7,9 +7,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "output/x86/syntax.h"
+#include "output/disasm.h"
 #include "util/memory.h"
-#include "util/text.h"
+#include "util/util.h"
 
 struct spelling {
 	const char *zydis;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "process/arch.h"
+#include "process/process.h"
 
 #define INSN_SIZE 4
 #define BRK(number) (0xd4200000 | (number) << 5)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "process/arch.h"
+#include "process/process.h"
 #include "replay/x86/insn.h"
 
 /* The first halves of a ten-byte NOP, and of what the kernel makes of it. */

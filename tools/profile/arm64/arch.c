@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/arch.h"
-#include "util/bytes.h"
+#include "profile/rules.h"
+#include "util/util.h"
 
 #define WORD 4
 #define NOP 0xd503201f

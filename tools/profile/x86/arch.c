@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/arch.h"
+#include "profile/rules.h"
 #include "replay/x86/insn.h"
 
 #define OP_POPF 0x9d

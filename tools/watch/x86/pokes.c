@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/x86/insn.h"
-#include "util/text.h"
-#include "watch/poke_reader.h"
+#include "util/util.h"
+#include "watch/rings.h"
 
 static const char *name_at(const struct verdict *outline, u64 address)
 {
