@@ -129,7 +129,7 @@ static int run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = { .files.uses_carried_files = true };
+	struct options options = { .files.uses_embedded_files = true };
 	int status = parse_options(argc, argv, &options) ?: run(&options);
 
 	if (status < 0)

@@ -24,11 +24,11 @@ static bool matches(const char *pattern, const char *name)
 
 static int check_kind(const char *pattern)
 {
-	for (const char *const *kind = attachment_kinds; *kind; kind++)
+	for (const char *const *kind = hook_kinds; *kind; kind++)
 		if (matches(pattern, *kind))
 			return 0;
 	set_error("there is no kind of hook '%s'. The kinds are", pattern);
-	for (const char *const *kind = attachment_kinds; *kind; kind++)
+	for (const char *const *kind = hook_kinds; *kind; kind++)
 		set_error("%s %s", last_error(), *kind);
 	return -1;
 }

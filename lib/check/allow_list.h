@@ -50,7 +50,7 @@ bool allows_module(const struct allow_list *list, const char *name,
 
 /* A hook or a module that is not allowed. */
 struct refusal {
-	const struct attachment *hook; /* one of these two is NULL */
+	const struct hook *hook; /* one of these two is NULL */
 	const struct taint *module;
 	const struct owner *owner; /* of a hook: the first that is not allowed */
 	VEC(char *) rules; /* the lines that would allow it; at least one */

@@ -194,7 +194,7 @@ void tally_sites(struct object *object)
 	if (kept)
 		memmove(sites, sites + kept,
 			object->sites.count * sizeof(*sites));
-	vec_free(&object->hooks);
+	vec_free(&object->dynamic_sites);
 	for (size_t i = 0; i < object->areas.count; i++)
 		blob_free(&taken[i]);
 	free(taken);

@@ -1,43 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/steps.h"
 
-void add_loose_site(struct verdict *verdict, struct object *object,
-		    struct vp_range range, const void *disk, const void *live,
-		    struct cause cause)
+void add_data_site(struct verdict *verdict, struct object *object,
+		   struct vp_range range, const void *disk, const void *live,
+		   struct cause cause)
 {
-	struct loose_site loose = {
+	struct data_site in_data = {
 		.site = { .address = range.start,
-			  .size = min_u64(range.size, LONGEST_LOOSE_SITE) },
+			  .size = min_u64(range.size, LONGEST_DATA_SITE) },
 		.object = object
 	};
 
-	set_cause(&loose.site, cause);
+	set_cause(&in_data.site, cause);
 	if (disk)
-		memcpy(loose.disk, disk, loose.site.size);
-	memcpy(loose.live, live, loose.site.size);
-	vec_push(&verdict->loose_sites, loose);
+		memcpy(in_data.disk, disk, in_data.site.size);
+	memcpy(in_data.live, live, in_data.site.size);
+	vec_push(&verdict->data_sites, in_data);
 }
 
-static void attach(const struct loose_site *loose)
+static void attach(const struct data_site *in_data)
 {
-	struct object *object = loose->object;
-	u32 size = loose->site.size;
+	struct object *object = in_data->object;
+	u32 size = in_data->site.size;
 
-	vec_push(&object->owned, blob_copy(loose->disk, size));
+	vec_push(&object->owned, blob_copy(in_data->disk, size));
 	vec_push(&object->areas,
-		 (struct area){ .start = loose->site.address,
+		 (struct area){ .start = in_data->site.address,
 				.size = size,
 				.expected = vec_last(&object->owned)->bytes,
-				.disk = blob_copy(loose->disk, size),
-				.live = blob_copy(loose->live, size) });
-	vec_push(&object->sites, loose->site);
+				.disk = blob_copy(in_data->disk, size),
+				.live = blob_copy(in_data->live, size) });
+	vec_push(&object->sites, in_data->site);
 }
 
 /* A module that has left meanwhile has no areas, and what was read of it is void. */
-void attach_loose_sites(struct verdict *verdict)
+void attach_data_sites(struct verdict *verdict)
 {
-	vec_for_each(loose, &verdict->loose_sites)
-		if (loose->object->areas.count)
-			attach(loose);
-	vec_free(&verdict->loose_sites);
+	vec_for_each(in_data, &verdict->data_sites)
+		if (in_data->object->areas.count)
+			attach(in_data);
+	vec_free(&verdict->data_sites);
 }

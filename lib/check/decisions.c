@@ -2,22 +2,22 @@
 #include "check/decisions.h"
 #include "util/util.h"
 
-const char *const decider_names[NR_DECIDER_KINDS] = {
-	[DECIDER_FEATURE] = "feature",
-	[DECIDER_KEY] = "key",
-	[DECIDER_CALL] = "call",
+const char *const control_names[NR_CONTROL_KINDS] = {
+	[CONTROL_FEATURE] = "feature",
+	[CONTROL_KEY] = "key",
+	[CONTROL_CALL] = "call",
 };
 
 typedef VEC(const struct choice *) choice_list;
 
 /* A hook that was judged again has several choices, of which the last counts. */
-static int by_decider(const void *left, const void *right)
+static int by_control(const void *left, const void *right)
 {
 	const struct choice *a = *(const struct choice *const *)left,
 			    *b = *(const struct choice *const *)right;
 
 	return compare_u64(a->kind, b->kind)		   ?:
-		       compare_u64(a->decider, b->decider) ?:
+		       compare_u64(a->control, b->control) ?:
 		       compare_u64(a->site, b->site)	   ?:
 							     (a > b) - (a < b);
 }
@@ -39,7 +39,7 @@ char *describe_callee(const struct verdict *verdict, u64 callee)
 static char *state_of(const struct verdict *verdict,
 		      const struct choice *choice)
 {
-	return choice->kind == DECIDER_CALL ?
+	return choice->kind == CONTROL_CALL ?
 		       describe_callee(verdict, choice->value) :
 		       xstrdup(choice->value ? "on" : "off");
 }
@@ -58,19 +58,19 @@ static const char *initial_state(const struct extent *extent, u64 key)
 static struct decision new_decision(const struct verdict *verdict,
 				    const struct choice *choice)
 {
-	const struct extent *extent = extent_at(verdict, choice->decider);
+	const struct extent *extent = extent_at(verdict, choice->control);
 
 	return (struct decision){
 		.kind = choice->kind,
 		.name = xstrdup(choice->name),
-		.place = choice->decider - (extent ? extent->start : 0),
-		.initial = choice->kind == DECIDER_KEY ?
-				   initial_state(extent, choice->decider) :
+		.place = choice->control - (extent ? extent->start : 0),
+		.initial = choice->kind == CONTROL_KEY ?
+				   initial_state(extent, choice->control) :
 				   NULL,
 	};
 }
 
-/* Takes the choices of one decider, from *@next on. */
+/* Takes the choices of one feature, key or call, from *@next on. */
 static struct decision next_decision(const struct verdict *verdict,
 				     const choice_list *choices, size_t *next)
 {
@@ -81,7 +81,7 @@ static struct decision next_decision(const struct verdict *verdict,
 		const struct choice *choice = choices->items[*next];
 
 		if (choice->kind != first->kind ||
-		    choice->decider != first->decider)
+		    choice->control != first->control)
 			break;
 		if (choice->is_known && (!known || known->site == choice->site))
 			known = choice;
@@ -110,7 +110,7 @@ static void add_decisions(const struct verdict *verdict,
 	vec_for_each(object, &verdict->objects)
 		vec_for_each(choice, &(*object)->choices)
 			vec_push(&choices, choice);
-	vec_sort(&choices, by_decider);
+	vec_sort(&choices, by_control);
 	for (size_t next = 0; next < choices.count;)
 		vec_push(&decisions->all,
 			 next_decision(verdict, &choices, &next));
@@ -223,6 +223,6 @@ void decisions_free(struct decisions *decisions)
 /* GCC calls it ___once_key.N, and Clang FUNCTION.___once_key. */
 bool is_once_key(const struct decision *decision)
 {
-	return decision->kind == DECIDER_KEY &&
+	return decision->kind == CONTROL_KEY &&
 	       strstr(decision->name, "___once_key");
 }

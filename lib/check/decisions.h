@@ -10,9 +10,9 @@
 
 /* A CPU feature, a static key or a static call. */
 struct decision {
-	enum decider_kind kind;
+	enum control_kind kind;
 	char *name;
-	u64 place; /* tells namesakes apart, and is the same in every boot */
+	u64 place; /* tells duplicate symbols apart, and is the same in every boot */
 	char *state; /* "on", "off" or what is called; NULL if it cannot be told */
 	const char *initial; /* of a key: "on" or "off" in the file; or NULL */
 	VEC(u64) sites; /* addresses, in order */
@@ -41,7 +41,7 @@ struct decisions {
 };
 
 /* "feature", "key" and "call" */
-extern const char *const decider_names[NR_DECIDER_KINDS];
+extern const char *const control_names[NR_CONTROL_KINDS];
 
 void decisions_of(const struct verdict *verdict, struct decisions *decisions);
 void decisions_free(struct decisions *decisions);

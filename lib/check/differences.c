@@ -23,7 +23,7 @@ static void add_decisions(difference_list *found, const struct decisions *this,
 		    strcmp(own->state, twin->state) != 0)
 			vec_push(found,
 				 (struct difference){
-					 decider_names[own->kind], own->name,
+					 control_names[own->kind], own->name,
 					 own->state, twin->state,
 					 max_u64(own->sites.count,
 						 twin->sites.count) });
@@ -31,7 +31,7 @@ static void add_decisions(difference_list *found, const struct decisions *this,
 }
 
 /* These three are reported by feature, key and call. */
-static bool has_decider(const struct patch *patch)
+static bool has_control(const struct patch *patch)
 {
 	return patch->mechanism == MECH_ALTERNATIVE ||
 	       patch->mechanism == MECH_JUMP_LABEL ||
@@ -95,7 +95,7 @@ static void add_patches(difference_list *found,
 			const struct patched_object *twin, bool is_other)
 {
 	vec_for_each(patch, &object->patches) {
-		const char *state = has_decider(patch) ?
+		const char *state = has_control(patch) ?
 					    NULL :
 					    state_in(twin, patch, is_other);
 
@@ -225,7 +225,7 @@ u64 fingerprint_of(const struct decisions *decisions)
 		if (!is_once_key(decision))
 			sum += add_text(
 				add_text(decision->place,
-					 decision->kind == DECIDER_FEATURE ?
+					 decision->kind == CONTROL_FEATURE ?
 						 "" :
 						 decision->name),
 				decision->state ?: "");
@@ -233,7 +233,7 @@ u64 fingerprint_of(const struct decisions *decisions)
 		sum = add_text(add_text(sum, object->name),
 			       object->build_id.text);
 		vec_for_each(patch, &object->patches)
-			if (!has_decider(patch))
+			if (!has_control(patch))
 				sum = add_text(
 					lzma_crc64((const u8 *)&patch->offset,
 						   sizeof(patch->offset), sum),

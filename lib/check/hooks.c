@@ -61,7 +61,7 @@ static u64 entry_site(const struct naming *naming, u64 function)
 		       function;
 }
 
-static void add_target(const struct naming *naming, struct attachment *to,
+static void add_target(const struct naming *naming, struct hook *to,
 		       const struct hook_record *record, u64 address)
 {
 	bool at_entry = record->flags & HOOK_AT_ENTRY;
@@ -73,32 +73,32 @@ static void add_target(const struct naming *naming, struct attachment *to,
 					  record->target_name) });
 }
 
-static void add_all_but(const struct naming *naming, struct attachment *to,
-			struct found_hook *hook)
+static void add_all_but(const struct naming *naming, struct hook *to,
+			struct found_hook *found)
 {
-	const node_list *spared = &hook->targets;
+	const node_list *spared = &found->targets;
 
 	to->on_all_functions = true;
-	vec_sort(&hook->targets, compare_keys);
+	vec_sort(&found->targets, compare_keys);
 	vec_for_each(site, &naming->traced) {
 		size_t at = vec_count_below(spared, site->address);
 
 		if (at == spared->count || spared->items[at] != site->address)
-			add_target(naming, to, &hook->record, site->address);
+			add_target(naming, to, &found->record, site->address);
 	}
 }
 
-static void add_targets(const struct naming *naming, struct attachment *to,
-			struct found_hook *hook)
+static void add_targets(const struct naming *naming, struct hook *to,
+			struct found_hook *found)
 {
-	if (hook->record.flags & HOOK_ON_ALL) {
-		add_all_but(naming, to, hook);
+	if (found->record.flags & HOOK_ON_ALL) {
+		add_all_but(naming, to, found);
 		return;
 	}
-	vec_for_each(address, &hook->targets)
-		add_target(naming, to, &hook->record, *address);
-	if (!hook->targets.count && *hook->record.target_name)
-		add_target(naming, to, &hook->record, 0);
+	vec_for_each(address, &found->targets)
+		add_target(naming, to, &found->record, *address);
+	if (!found->targets.count && *found->record.target_name)
+		add_target(naming, to, &found->record, 0);
 }
 
 static int by_order(const void *left, const void *right)
@@ -108,8 +108,7 @@ static int by_order(const void *left, const void *right)
 	return compare_u64(a->order, b->order);
 }
 
-static void add_holders(const struct naming *naming, struct attachment *to,
-			u64 held)
+static void add_holders(const struct naming *naming, struct hook *to, u64 held)
 {
 	VEC(struct holder) own = {};
 
@@ -131,7 +130,7 @@ static void add_holders(const struct naming *naming, struct attachment *to,
 	vec_free(&own);
 }
 
-static void add_owners(const struct naming *naming, struct attachment *to,
+static void add_owners(const struct naming *naming, struct hook *to,
 		       const struct hook_record *record)
 {
 	const struct object *home =
@@ -153,14 +152,14 @@ static void add_owners(const struct naming *naming, struct attachment *to,
 				 copy(naming->verdict, record->text), 0 });
 }
 
-static struct attachment *new_attachment(const struct naming *naming,
-					 const struct hook_record *record)
+static struct hook *new_hook(const struct naming *naming,
+			     const struct hook_record *record)
 {
 	struct verdict *verdict = naming->verdict;
-	struct attachment attachment = {
+	struct hook hook = {
 		/* A newer program's snapshot may know more kinds. */
 		.kind = record->kind < NR_HOOK_KINDS ?
-				attachment_kinds[record->kind - HOOK_KPROBE] :
+				hook_kinds[record->kind - HOOK_KPROBE] :
 				"other",
 		.handler = record->program ?
 				   copy(verdict, record->program_name) :
@@ -168,9 +167,9 @@ static struct attachment *new_attachment(const struct naming *naming,
 		.program = record->program,
 	};
 
-	add_owners(naming, &attachment, record);
-	vec_push(&verdict->attachments, attachment);
-	return vec_last(&verdict->attachments);
+	add_owners(naming, &hook, record);
+	vec_push(&verdict->hooks, hook);
+	return vec_last(&verdict->hooks);
 }
 
 static int by_program(const void *left, const void *right)
@@ -181,23 +180,23 @@ static int by_program(const void *left, const void *right)
 		       compare_u64(a->kind, b->kind);
 }
 
-/* A program that hangs from many places in one way is one attachment. */
-static void add_hooks(const struct naming *naming, found_hooks *hooks)
+/* A program that hangs from many places in one way is one hook. */
+static void add_found_hooks(const struct naming *naming, found_hooks *all_found)
 {
 	struct verdict *verdict = naming->verdict;
-	struct attachment *current = NULL;
+	struct hook *current = NULL;
 
-	vec_sort(hooks, by_program);
-	vec_for_each(hook, hooks) {
-		if (hook->record.kind == HOOK_TROUBLE) {
+	vec_sort(all_found, by_program);
+	vec_for_each(found, all_found) {
+		if (found->record.kind == HOOK_TROUBLE) {
 			verdict->hooks_unknown =
-				copy(verdict, hook->record.text);
+				copy(verdict, found->record.text);
 			continue;
 		}
-		if (!current || !hook->record.program ||
-		    by_program(hook, hook - 1))
-			current = new_attachment(naming, &hook->record);
-		add_targets(naming, current, hook);
+		if (!current || !found->record.program ||
+		    by_program(found, found - 1))
+			current = new_hook(naming, &found->record);
+		add_targets(naming, current, found);
 	}
 }
 
@@ -209,67 +208,66 @@ static void add_livepatches(const struct naming *naming, struct state *state)
 
 	view_records(&patches, records);
 	vec_for_each(patch, &patches) {
-		struct attachment attachment = {
-			.kind = "livepatch",
-			.handler =
-				name_of(naming, patch->new_function, true, "")
-		};
+		struct hook hook = { .kind = "livepatch",
+				     .handler = name_of(naming,
+							patch->new_function,
+							true, "") };
 
 		if (!patch->old_function)
 			continue;
-		add_target(naming, &attachment,
+		add_target(naming, &hook,
 			   &(struct hook_record){ .flags = HOOK_AT_ENTRY },
 			   patch->old_function);
-		vec_push(&attachment.owners,
+		vec_push(&hook.owners,
 			 (struct owner){ OWNER_MODULE,
 					 copy(verdict, patch->patch), 0 });
-		vec_push(&verdict->attachments, attachment);
+		vec_push(&verdict->hooks, hook);
 	}
 }
 
-static const char *first_target(const struct attachment *attachment)
+static const char *first_target(const struct hook *hook)
 {
-	return attachment->targets.count ? attachment->targets.items->name : "";
+	return hook->targets.count ? hook->targets.items->name : "";
 }
 
 static bool has_tracepoint_function(const struct verdict *verdict,
 				    const char *name, size_t size,
 				    const char *handler)
 {
-	vec_for_each(hook, &verdict->attachments)
-		if (!strcmp(hook->kind, "tracepoint") &&
-		    !strcmp(hook->handler, handler) &&
-		    !strncmp(first_target(hook), name, size) &&
-		    !first_target(hook)[size])
+	vec_for_each(found, &verdict->hooks)
+		if (!strcmp(found->kind, "tracepoint") &&
+		    !strcmp(found->handler, handler) &&
+		    !strncmp(first_target(found), name, size) &&
+		    !first_target(found)[size])
 			return true;
 	return false;
 }
 
 /* While a tracepoint has one function, its static call points there too. */
 static bool repeats_a_tracepoint(const struct verdict *verdict,
-				 const struct attachment *hook)
+				 const struct hook *found)
 {
-	const char *name = first_target(hook);
+	const char *name = first_target(found);
 
 	if (!starts_with(name, TRACEPOINT_CALL))
 		return false;
 	name += strlen(TRACEPOINT_CALL);
 	return has_tracepoint_function(verdict, name, strcspn(name, " "),
-				       hook->handler);
+				       found->handler);
 }
 
 static void drop_repeats(struct verdict *verdict)
 {
-	attachment_list kept = {}, dropped = {};
+	hook_list kept = {}, dropped = {};
 
-	vec_for_each(hook, &verdict->attachments)
-		if (repeats_a_tracepoint(verdict, hook))
-			vec_push(&dropped, *hook);
+	vec_for_each(found, &verdict->hooks)
+		if (repeats_a_tracepoint(verdict, found))
+			vec_push(&dropped, *found);
 		else
-			vec_push(&kept, *hook);
-	attachments_free(&dropped);
-	vec_free(&verdict->attachments);
-	verdict->attachments = kept;
+			vec_push(&kept, *found);
+	hooks_free(&dropped);
+	vec_free(&verdict->hooks);
+	verdict->hooks = kept;
 }
 
 static int by_target_name(const void *left, const void *right)
@@ -281,7 +279,7 @@ static int by_target_name(const void *left, const void *right)
 
 static int for_reading(const void *left, const void *right)
 {
-	const struct attachment *a = left, *b = right;
+	const struct hook *a = left, *b = right;
 
 	return strcmp(first_target(a), first_target(b))	   ?:
 		       strcmp(a->kind, b->kind)		   ?:
@@ -302,29 +300,29 @@ static const char *why_no_hooks(const struct state *state)
 	return "this file has no record of the kernel's hooks. Take a snapshot as root, or a memory dump";
 }
 
-void add_attachments(struct verdict *verdict, struct state *state,
-		     const struct module_list *modules, bool with_holders)
+void add_hooks(struct verdict *verdict, struct state *state,
+	       const struct module_list *modules, bool with_holders)
 {
 	const struct blob *holders = with_holders ? find_holders(state) : NULL;
 	const struct blob *records = state_records(state, LIST_HOOKS);
 	struct naming naming = { .verdict = verdict, .modules = modules };
-	found_hooks hooks = {};
+	found_hooks all_found = {};
 
 	if (!records) {
 		verdict->hooks_unknown = why_no_hooks(state);
-	} else if (!hooks_from_bytes(records, &hooks)) {
+	} else if (!hooks_from_bytes(records, &all_found)) {
 		verdict->hooks_unknown =
 			"the snapshot's record of the kernel's hooks is damaged. Take it again";
 	} else {
 		view_records(&naming.holders, holders);
 		records = state_records(state, LIST_FTRACE);
 		view_records(&naming.traced, records);
-		add_hooks(&naming, &hooks);
+		add_found_hooks(&naming, &all_found);
 		add_livepatches(&naming, state);
 		drop_repeats(verdict);
 	}
-	found_hooks_free(&hooks);
-	vec_for_each(attachment, &verdict->attachments)
-		vec_sort(&attachment->targets, by_target_name);
-	vec_sort(&verdict->attachments, for_reading);
+	found_hooks_free(&all_found);
+	vec_for_each(hook, &verdict->hooks)
+		vec_sort(&hook->targets, by_target_name);
+	vec_sort(&verdict->hooks, for_reading);
 }

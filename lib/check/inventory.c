@@ -26,5 +26,5 @@ void take_inventory(struct verdict *verdict, struct state *state,
 	vec_for_each(object, &verdict->objects)
 		if ((*object)->module)
 			add_taint(verdict, state, *object);
-	add_attachments(verdict, state, modules, with_holders);
+	add_hooks(verdict, state, modules, with_holders);
 }

@@ -16,11 +16,11 @@ struct symptom {
 	const struct site *site;
 };
 
-struct survey {
+struct scan {
 	const struct verdict *verdict;
 	VEC(u64) kinds; /* of every site, right or wrong */
 	VEC(struct symptom) symptoms;
-	range_list doubted;
+	range_list mismatches;
 	size_t counts[NR_MECHANISMS];
 };
 
@@ -32,22 +32,22 @@ static u64 mix(u64 hash, const void *bytes, size_t size)
 }
 
 /* Branches to one place have other bytes at each site. The place must be the kernel's. */
-static void add_as_branch(struct survey *survey, const struct site *site,
+static void add_as_branch(struct scan *scan, const struct site *site,
 			  const u8 *live, u64 kind)
 {
 	size_t head = site->size - sizeof(s32);
 	u64 target = get_relative(live + head, site->address + site->size);
-	const struct extent *extent = extent_at(survey->verdict, target);
+	const struct extent *extent = extent_at(scan->verdict, target);
 
 	if (extent && !extent->object->module)
-		vec_push(&survey->symptoms,
+		vec_push(&scan->symptoms,
 			 (struct symptom){ mix(mix(~kind, live, head), &target,
 					       sizeof(target)),
 					   kind, site });
 }
 
-static void survey_site(struct survey *survey, const struct object *object,
-			const struct site *site)
+static void scan_site(struct scan *scan, const struct object *object,
+		      const struct site *site)
 {
 	const u8 *live = object_live(object, site->address, site->size);
 	const u8 *expected = object_bytes(object, site->address, site->size);
@@ -56,21 +56,21 @@ static void survey_site(struct survey *survey, const struct object *object,
 		       is_stray ? site->size : 1);
 
 	if (!is_stray)
-		vec_push(&survey->kinds, kind);
+		vec_push(&scan->kinds, kind);
 	if (!memcmp(live, expected, site->size))
 		return;
-	vec_push(&survey->symptoms,
+	vec_push(&scan->symptoms,
 		 (struct symptom){ mix(kind, live, site->size), kind, site });
 	if (!is_stray && site->size > sizeof(s32))
-		add_as_branch(survey, site, live, kind);
+		add_as_branch(scan, site, live, kind);
 }
 
 /* An intruder hooks some sites. A model that is wrong is wrong for most of their kind. */
-static bool is_systematic(const struct survey *survey,
-			  const struct symptom *first, size_t count)
+static bool is_systematic(const struct scan *scan, const struct symptom *first,
+			  size_t count)
 {
-	size_t of_kind = vec_count_below(&survey->kinds, first->kind + 1) -
-			 vec_count_below(&survey->kinds, first->kind);
+	size_t of_kind = vec_count_below(&scan->kinds, first->kind + 1) -
+			 vec_count_below(&scan->kinds, first->kind);
 
 	if (first->site->mechanism == MECH_UNEXPLAINED)
 		return count >= MANY_STRAY_SITES &&
@@ -78,38 +78,38 @@ static bool is_systematic(const struct survey *survey,
 	return count >= MANY_SITES && 2 * count >= of_kind;
 }
 
-static void find_doubted(struct survey *survey)
+static void find_mismatches(struct scan *scan)
 {
-	vec_sort(&survey->kinds, compare_keys);
-	vec_sort(&survey->symptoms, compare_keys);
-	for (size_t first = 0, end = 0; first < survey->symptoms.count;
+	vec_sort(&scan->kinds, compare_keys);
+	vec_sort(&scan->symptoms, compare_keys);
+	for (size_t first = 0, end = 0; first < scan->symptoms.count;
 	     first = end) {
-		const struct symptom *group = &survey->symptoms.items[first];
+		const struct symptom *group = &scan->symptoms.items[first];
 
-		while (end < survey->symptoms.count &&
-		       survey->symptoms.items[end].way == group->way)
+		while (end < scan->symptoms.count &&
+		       scan->symptoms.items[end].way == group->way)
 			end++;
-		if (!is_systematic(survey, group, end - first))
+		if (!is_systematic(scan, group, end - first))
 			continue;
-		survey->counts[group->site->mechanism] += end - first;
+		scan->counts[group->site->mechanism] += end - first;
 		for (size_t i = 0; i < end - first; i++)
-			vec_push(&survey->doubted,
+			vec_push(&scan->mismatches,
 				 (struct vp_range){ group[i].site->address,
 						    group[i].site->size });
 	}
-	vec_sort(&survey->doubted, compare_keys);
+	vec_sort(&scan->mismatches, compare_keys);
 }
 
-static void add_gaps(struct verdict *verdict, const struct survey *survey)
+static void add_gaps(struct verdict *verdict, const struct scan *scan)
 {
 	for (enum mechanism mechanism = 0; mechanism < NR_MECHANISMS;
 	     mechanism++) {
-		if (!survey->counts[mechanism])
+		if (!scan->counts[mechanism])
 			continue;
 		set_error(
 			"%zu %s sites are all changed in the same way, so this program probably does not know how Linux %s patches them. "
 			"Try a newer one, or report that with the kernel's package or configuration, and the output of --json",
-			survey->counts[mechanism],
+			scan->counts[mechanism],
 			mechanism == MECH_UNEXPLAINED ?
 				"unknown" :
 				mechanisms[mechanism].name,
@@ -135,9 +135,9 @@ static size_t count_findings(const struct verdict *verdict)
 	return count;
 }
 
-void doubt_the_model(struct verdict *verdict)
+void find_model_mismatch(struct verdict *verdict)
 {
-	struct survey survey = { .verdict = verdict };
+	struct scan scan = { .verdict = verdict };
 
 	if (count_findings(verdict) < MANY_SITES)
 		return;
@@ -145,19 +145,19 @@ void doubt_the_model(struct verdict *verdict)
 		vec_for_each(site, &(*object)->sites)
 			if (site->size && site->size <= LARGEST_SITE &&
 			    object_area(*object, site->address, site->size))
-				survey_site(&survey, *object, site);
-	find_doubted(&survey);
+				scan_site(&scan, *object, site);
+	find_mismatches(&scan);
 	vec_for_each(object, &verdict->objects)
 		vec_for_each(site, &(*object)->sites)
 			if (is_finding(site) &&
 			    wrong_bytes_lie_in(*object, site,
-					       &survey.doubted)) {
+					       &scan.mismatches)) {
 				site->checked = UNCONFIRMED;
 				site->detail =
 					"that is changed just as many others are";
 			}
-	add_gaps(verdict, &survey);
-	vec_free(&survey.kinds);
-	vec_free(&survey.symptoms);
-	vec_free(&survey.doubted);
+	add_gaps(verdict, &scan);
+	vec_free(&scan.kinds);
+	vec_free(&scan.symptoms);
+	vec_free(&scan.mismatches);
 }

@@ -83,16 +83,16 @@ static void give_up_without_file(struct check *check, struct object *module,
 }
 
 static void lay_out(struct check *check, struct module_finder *finder,
-		    bool uses_carried, struct object *module,
+		    bool uses_embedded, struct object *module,
 		    image_list *images)
 {
 	struct module_image image = { .object = module };
 	int result = module_find(finder, module->name, &module->build_id,
 				 &image.file);
 
-	if (result && !(uses_carried &&
-			open_carried_module(check->live, &module->build_id,
-					    &image.file))) {
+	if (result && !(uses_embedded &&
+			open_embedded_module(check->live, &module->build_id,
+					     &image.file))) {
 		give_up_without_file(check, module, result);
 	} else if (lay_out_module(check, &image)) {
 		give_up_on_file(check, module, image.file.path);
@@ -103,13 +103,13 @@ static void lay_out(struct check *check, struct module_finder *finder,
 }
 
 void load_modules(struct check *check, struct module_finder *finder,
-		  bool uses_carried)
+		  bool uses_embedded)
 {
 	image_list images = {};
 
 	vec_for_each(object, &check->verdict->objects)
 		if ((*object)->module)
-			lay_out(check, finder, uses_carried, *object, &images);
+			lay_out(check, finder, uses_embedded, *object, &images);
 	vec_for_each(image, &images) {
 		if (link_module(check, image))
 			give_up_on_file(check, image->object, image->file.path);

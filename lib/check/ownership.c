@@ -90,11 +90,10 @@ void report_unowned_code(struct check *check)
 			add_unseen(verdict, range);
 		if (range->kind != CODE_UNOWNED)
 			continue;
-		add_loose_site(
-			verdict, check->kernel, place, NULL, range->head,
-			(struct cause){ MECH_UNEXPLAINED,
-					in_flux ? UNCONFIRMED : BY_STATE,
-					describe_unowned(check, range) });
+		add_data_site(verdict, check->kernel, place, NULL, range->head,
+			      (struct cause){ MECH_UNEXPLAINED,
+					      in_flux ? UNCONFIRMED : BY_STATE,
+					      describe_unowned(check, range) });
 		any_in_flux |= in_flux;
 	}
 	if (any_in_flux)

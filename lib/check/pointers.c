@@ -21,8 +21,8 @@ static struct ruling plain(enum mechanism mechanism, enum checked checked,
 	return (struct ruling){ .cause = { mechanism, checked, detail } };
 }
 
-static struct ruling hook(struct verdict *verdict, const char *handler,
-			  struct owner owner)
+static struct ruling as_hook(struct verdict *verdict, const char *handler,
+			     struct owner owner)
 {
 	return (struct ruling){ { MECH_POINTER, BY_FORM,
 				  verdict_text(verdict, "hook: %s", handler) },
@@ -45,19 +45,19 @@ static struct ruling judge_by_map(struct check *check, u64 value)
 			     verdict_text(verdict, "now the code of %s",
 					  code->owner));
 	if (code && code->kind == CODE_MODULE)
-		return hook(verdict,
-			    verdict_text(verdict, "code [%s]", code->owner),
-			    (struct owner){
-				    OWNER_MODULE,
-				    verdict_text(verdict, "%s", code->owner),
-				    0 });
+		return as_hook(verdict,
+			       verdict_text(verdict, "code [%s]", code->owner),
+			       (struct owner){
+				       OWNER_MODULE,
+				       verdict_text(verdict, "%s", code->owner),
+				       0 });
 	if (code && !(code->flags & CODE_APART) &&
 	    (code->kind == CODE_BPF || code->kind == CODE_TRAMPOLINE))
-		return hook(verdict,
-			    verdict_text(verdict, "%s",
-					 *code->owner ? code->owner :
-							"a BPF program"),
-			    (struct owner){});
+		return as_hook(verdict,
+			       verdict_text(verdict, "%s",
+					    *code->owner ? code->owner :
+							   "a BPF program"),
+			       (struct owner){});
 	return plain(MECH_UNEXPLAINED, BY_STATE,
 		     verdict_text(verdict, "function pointer to %s",
 				  code && code->kind == CODE_UNOWNED ?
@@ -85,8 +85,8 @@ static struct ruling judge_value(struct check *check, const struct object *user,
 				     "function pointer to %s, where none starts",
 				     name));
 	if (holder->module && holder != user)
-		return hook(verdict, name,
-			    (struct owner){ OWNER_MODULE, holder->name, 0 });
+		return as_hook(verdict, name,
+			       (struct owner){ OWNER_MODULE, holder->name, 0 });
 	return plain(MECH_POINTER, BY_FORM,
 		     verdict_text(verdict, "now %s", name));
 }
@@ -131,12 +131,11 @@ static void look_again(struct check *check, struct pointer_words *words)
 static void add_hook(struct verdict *verdict, const char *kind,
 		     struct target target, const struct ruling *ruling)
 {
-	struct attachment attachment = { .kind = kind,
-					 .handler = ruling->handler };
+	struct hook hook = { .kind = kind, .handler = ruling->handler };
 
-	vec_push(&attachment.targets, target);
-	vec_push(&attachment.owners, ruling->owner);
-	vec_push(&verdict->attachments, attachment);
+	vec_push(&hook.targets, target);
+	vec_push(&hook.owners, ruling->owner);
+	vec_push(&verdict->hooks, hook);
 }
 
 /* The words of a module that is loading or has left can be anything. */
@@ -155,9 +154,9 @@ static void report_word(struct check *check, const struct changed_pointer *word)
 
 	if (disk == word->value)
 		return;
-	add_loose_site(verdict, word->object,
-		       (struct vp_range){ word->address, sizeof(u64) }, &disk,
-		       &word->value, ruling.cause);
+	add_data_site(verdict, word->object,
+		      (struct vp_range){ word->address, sizeof(u64) }, &disk,
+		      &word->value, ruling.cause);
 	if (ruling.handler && is_settled(check, word->object))
 		add_hook(
 			verdict, "pointer",
@@ -189,9 +188,9 @@ static void report_gate(struct check *check, u32 vector,
 			MECH_UNEXPLAINED, BY_STATE,
 			verdict_text(verdict, "%s leads to %s", name,
 				     address_name(verdict, gate->handler)));
-	add_loose_site(verdict, check->kernel,
-		       (struct vp_range){ gate->address, sizeof(gate->bytes) },
-		       NULL, gate->bytes, ruling.cause);
+	add_data_site(verdict, check->kernel,
+		      (struct vp_range){ gate->address, sizeof(gate->bytes) },
+		      NULL, gate->bytes, ruling.cause);
 	if (ruling.handler)
 		add_hook(verdict, "interrupt",
 			 (struct target){ gate->address, name }, &ruling);

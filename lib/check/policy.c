@@ -14,7 +14,7 @@ static char *symbol_word(const char *name)
 			 module + strlen(" ["), (int)(module - name), name);
 }
 
-static char *handler_word(const struct attachment *hook)
+static char *handler_word(const struct hook *hook)
 {
 	return hook->program ? xasprintf("bpf:%s", hook->handler) :
 			       symbol_word(hook->handler);
@@ -41,7 +41,7 @@ static void replace_addresses(char *word)
 	}
 }
 
-static char *rule_for_hook(char *const *names, const struct attachment *hook,
+static char *rule_for_hook(char *const *names, const struct hook *hook,
 			   const struct owner *owner)
 {
 	char *words[NR_HOOK_WORDS], *rule;
@@ -73,7 +73,7 @@ static bool allows_owner(const struct allow_list *list, char **words,
 
 /* The holders of a program share one hook, so one that is allowed will do. */
 static bool allows_a_holder(const struct allow_list *list, char **words,
-			    const struct attachment *hook)
+			    const struct hook *hook)
 {
 	vec_for_each(owner, &hook->owners)
 		if (allows_owner(list, words, owner))
@@ -85,7 +85,7 @@ static bool allows_a_holder(const struct allow_list *list, char **words,
 static void judge_target(const struct allow_list *list, char **words,
 			 struct refusal *refusal)
 {
-	const struct attachment *hook = refusal->hook;
+	const struct hook *hook = refusal->hook;
 	const struct owner *owner = first_owner(hook);
 	size_t left = hook->program ? 1 : hook->owners.count ?: 1;
 
@@ -100,7 +100,7 @@ static void judge_target(const struct allow_list *list, char **words,
 }
 
 static struct refusal judge_hook(const struct allow_list *list,
-				 const struct attachment *hook)
+				 const struct hook *hook)
 {
 	char *words[NR_HOOK_WORDS] = { [WORD_KIND] = xstrdup(hook->kind),
 				       [WORD_HANDLER] = handler_word(hook) };
@@ -110,7 +110,7 @@ static struct refusal judge_hook(const struct allow_list *list,
 	for (size_t i = 0; i < (count ?: 1); i++) {
 		const char *name = count ? hook->targets.items[i].name : "";
 
-		/* Namesakes are next to each other, and share a rule. */
+		/* Duplicate symbols are next to each other, and share a rule. */
 		if (i && !strcmp(name, hook->targets.items[i - 1].name))
 			continue;
 		set_word(&words[WORD_TARGET], symbol_word(name));
@@ -158,7 +158,7 @@ refusal_list find_refusals(const struct verdict *verdict,
 
 	vec_for_each(taint, &verdict->taints)
 		keep_if_refused(&refusals, judge_module(list, taint));
-	vec_for_each(hook, &verdict->attachments)
+	vec_for_each(hook, &verdict->hooks)
 		keep_if_refused(&refusals, judge_hook(list, hook));
 	return refusals;
 }

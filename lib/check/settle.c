@@ -79,12 +79,12 @@ static bool read_again(const struct check *check, struct object *object,
 }
 
 /* Returns whether a site, or what it should hold, has changed. */
-static bool judge_hooks_again(struct check *check, struct object *object)
+static bool judge_sites_again(struct check *check, struct object *object)
 {
 	bool changed = false;
 
-	vec_for_each(hook, &object->hooks) {
-		struct site *site = &object->sites.items[hook->site];
+	vec_for_each(dynamic, &object->dynamic_sites) {
+		struct site *site = &object->sites.items[dynamic->site];
 		u8 *expected = object_bytes(object, site->address, site->size);
 		u32 size = site->size;
 		u64 before = get_number(expected, size);
@@ -94,7 +94,7 @@ static bool judge_hooks_again(struct check *check, struct object *object)
 			    site->size))
 			continue;
 		changed |= read_again(check, object, site->address, site->size);
-		hook->judge(check, object, hook, site);
+		dynamic->judge(check, object, dynamic, site);
 		changed |= before != get_number(expected, size);
 	}
 	return changed;
@@ -164,7 +164,7 @@ static bool look_again(struct check *check, object_list *unsettled)
 
 		if (has_left(check, object))
 			continue;
-		changed |= judge_hooks_again(check, object);
+		changed |= judge_sites_again(check, object);
 		if (!explain_leftovers(check, object))
 			continue;
 		changed |= read_runs_again(check, object);

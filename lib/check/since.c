@@ -30,7 +30,7 @@ void lay_out_without_files(struct verdict *verdict, struct subject *now,
 	add_modules(verdict, &now->modules);
 	subject_visit_symbols(now, add_symbol, verdict);
 	vec_for_each(object, &verdict->objects) {
-		symbols_close(&(*object)->symbols);
+		symbols_finish(&(*object)->symbols);
 		vec_free(&(*object)->due);
 	}
 }

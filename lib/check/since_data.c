@@ -23,17 +23,17 @@ void drop_old_pointers(struct verdict *verdict, struct subject *then)
 {
 	size_t kept = 0;
 
-	vec_for_each(loose, &verdict->loose_sites) {
-		u64 old = get64(loose->disk);
+	vec_for_each(in_data, &verdict->data_sites) {
+		u64 old = get64(in_data->disk);
 
-		if (loose->site.mechanism == MECH_POINTER &&
-		    (!recall_pointer(then, loose->site.address, &old) ||
-		     old == get64(loose->live)))
+		if (in_data->site.mechanism == MECH_POINTER &&
+		    (!recall_pointer(then, in_data->site.address, &old) ||
+		     old == get64(in_data->live)))
 			continue;
-		put_number(loose->disk, old, sizeof(old));
-		verdict->loose_sites.items[kept++] = *loose;
+		put_number(in_data->disk, old, sizeof(old));
+		verdict->data_sites.items[kept++] = *in_data;
 	}
-	verdict->loose_sites.count = kept;
+	verdict->data_sites.count = kept;
 }
 
 /* A program's name holds a hash of its instructions. */
@@ -56,7 +56,7 @@ static void add_changes(struct verdict *verdict,
 			const u8 *new)
 {
 	for (struct vp_range run = {}; next_run(old, new, program->size, &run);)
-		add_loose_site(
+		add_data_site(
 			verdict, verdict->objects.items[0],
 			(struct vp_range){ program->address + run.start,
 					   run.size },

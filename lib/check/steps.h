@@ -16,7 +16,7 @@
 void add_modules(struct verdict *verdict, const struct module_list *modules);
 /* Finds their files, lays them out and links them. */
 void load_modules(struct check *check, struct module_finder *finder,
-		  bool uses_carried);
+		  bool uses_embedded);
 
 /* Forgets what was found of it. The last error says what is wrong with its file. */
 void give_up_on_file(struct check *check, struct object *module,
@@ -87,7 +87,7 @@ void report_unexplained(struct check *check, struct object *object,
  * Turns such findings into unconfirmed sites, with a gap that forbids a pass. A site
  * that is wrong in a way of its own stays a finding. Call before the tally.
  */
-void doubt_the_model(struct verdict *verdict);
+void find_model_mismatch(struct verdict *verdict);
 
 /* account.c: A pass has to be earned: each byte is compared, or lies in a gap with a reason. */
 
@@ -118,17 +118,17 @@ void compare_bpf_since(struct verdict *verdict, struct subject *now,
 /* data_sites.c: Sites outside the code and constants: in variables, and in generated code. */
 
 /* @disk may be NULL, for zeros. Keeps at most LONGEST_LOOSE_SITE bytes. */
-void add_loose_site(struct verdict *verdict, struct object *object,
-		    struct vp_range range, const void *disk, const void *live,
-		    struct cause cause);
+void add_data_site(struct verdict *verdict, struct object *object,
+		   struct vp_range range, const void *disk, const void *live,
+		   struct cause cause);
 /* Gives each an area of its own. Call just before the tally. */
-void attach_loose_sites(struct verdict *verdict);
+void attach_data_sites(struct verdict *verdict);
 
 /* hooks.c: Gives names to the kernel's records of its hooks. */
 
-/* Adds to the verdict's attachments, and sorts them all; or sets its @hooks_unknown. */
-void add_attachments(struct verdict *verdict, struct state *state,
-		     const struct module_list *modules, bool with_holders);
+/* Adds to the verdict's hooks, and sorts them all; or sets its @hooks_unknown. */
+void add_hooks(struct verdict *verdict, struct state *state,
+	       const struct module_list *modules, bool with_holders);
 
 /* inventory.c: Adds to a verdict what is attached to the kernel, its taints, and whose kernel it is. */
 

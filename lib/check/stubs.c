@@ -117,11 +117,11 @@ static void report(struct verdict *verdict, const struct wrong_stub *wrong,
 	}
 	for (struct vp_range run = {};
 	     next_run(wrong->expected, stub->bytes, stub->size, &run);)
-		add_loose_site(verdict, wrong->object,
-			       (struct vp_range){ stub->address + run.start,
-						  run.size },
-			       wrong->expected + run.start,
-			       stub->bytes + run.start, cause);
+		add_data_site(verdict, wrong->object,
+			      (struct vp_range){ stub->address + run.start,
+						 run.size },
+			      wrong->expected + run.start,
+			      stub->bytes + run.start, cause);
 }
 
 static bool is_understood(struct check *check)

@@ -55,12 +55,12 @@ static void excuse_listed_sites(struct check *check, struct object *object,
 }
 
 /* The places that the kernel rewrites while it runs, by address. */
-static range_list hooked_places(const struct object *object)
+static range_list dynamic_places(const struct object *object)
 {
 	range_list places = {};
 
-	vec_for_each(hook, &object->hooks) {
-		const struct site *site = &object->sites.items[hook->site];
+	vec_for_each(dynamic, &object->dynamic_sites) {
+		const struct site *site = &object->sites.items[dynamic->site];
 
 		vec_push(&places,
 			 (struct vp_range){ site->address, site->size });
@@ -69,9 +69,10 @@ static range_list hooked_places(const struct object *object)
 	return places;
 }
 
-/* A site or a table that reaches into unread bytes is not replayed, and leaves a stump. */
-static bool may_be_a_stump(const struct check *check,
-			   const struct object *object, const struct site *site)
+/* A site or a table that reaches into unread bytes is not replayed, and is left truncated. */
+static bool may_be_truncated(const struct check *check,
+			     const struct object *object,
+			     const struct site *site)
 {
 	u64 last = site->address + site->size - 1;
 
@@ -86,7 +87,7 @@ static bool may_be_a_stump(const struct check *check,
 static bool excuse_doubtful_sites(struct check *check, struct object *object,
 				  size_t first, const char *why)
 {
-	range_list places = hooked_places(object);
+	range_list places = dynamic_places(object);
 	bool any = false;
 
 	for (struct site *site = object->sites.items + first;
@@ -95,7 +96,7 @@ static bool excuse_doubtful_sites(struct check *check, struct object *object,
 		    (site->size <= LONGEST_PROBE &&
 		     check->arch->looks_like_probe(check, object,
 						   site->address)) ||
-		    may_be_a_stump(check, object, site)) {
+		    may_be_truncated(check, object, site)) {
 			site->checked = UNCONFIRMED;
 			site->detail = why;
 			any = true;

@@ -49,7 +49,7 @@ static int run_check(struct check *check, struct verification *run,
 	if (check->arch->start(check) || add_kernel_exports(check))
 		return -1;
 	add_modules(check->verdict, check->modules);
-	load_modules(check, run->finder, options->uses_carried_files);
+	load_modules(check, run->finder, options->uses_embedded_files);
 	if (replay_all(check, options->for_listing))
 		return -1;
 	caught_patching = settle(check);
@@ -60,7 +60,7 @@ static int run_check(struct check *check, struct verification *run,
 	drop_departed_modules(check->verdict, check->modules);
 	vec_for_each(object, &check->verdict->objects)
 		report_unexplained(check, *object, caught_patching);
-	doubt_the_model(check->verdict);
+	find_model_mismatch(check->verdict);
 	if (options->for_listing || options->since)
 		need_live_symbols(check);
 	return 0;
@@ -123,8 +123,8 @@ static int find_kernel_file(const struct verify_options *options,
 		module_finder_expect(run->finder, module->name);
 	result = kernel_find(query, options->vmlinux, &run->file);
 	job_cancel(reading);
-	if (result && !options->vmlinux && options->uses_carried_files &&
-	    open_carried_kernel(live, &run->file))
+	if (result && !options->vmlinux && options->uses_embedded_files &&
+	    open_embedded_kernel(live, &run->file))
 		return 0;
 	return result;
 }
@@ -199,7 +199,7 @@ int verify_kernel(const struct verify_options *options,
 	if (options->since &&
 	    compare_since(&run->verdict, &run->subject, options->since))
 		return -1;
-	attach_loose_sites(&run->verdict);
+	attach_data_sites(&run->verdict);
 	take_inventory(&run->verdict, run->subject.state, &run->subject.modules,
 		       options->for_listing);
 	if (live->saved_gap)

@@ -15,7 +15,7 @@ struct verify_options {
 	const struct verdict *same_build_as; /* NULL: any kernel will do */
 	bool verbose;
 	/* A profile's copies of the files serve its reports, and no verdict. */
-	bool uses_carried_files;
+	bool uses_embedded_files;
 	bool for_listing; /* keeps what only a listing needs */
 };
 

@@ -94,7 +94,7 @@ static bool merge(struct symbols *found, struct symbols *symbols)
 	VEC(const struct symbol *) missing = {};
 	bool fits_kernel;
 
-	symbols_close(found);
+	symbols_finish(found);
 	fits_kernel = is_of_same_kernel(found, symbols);
 	vec_for_each(symbol, &found->all)
 		if (fits_kernel && !has_symbol(symbols, symbol))
@@ -102,7 +102,7 @@ static bool merge(struct symbols *found, struct symbols *symbols)
 	vec_for_each(symbol, &missing)
 		symbols_add(symbols, (*symbol)->name, (*symbol)->address, 0,
 			    false);
-	symbols_close(symbols);
+	symbols_finish(symbols);
 	vec_free(&missing);
 	symbols_free(found);
 	return fits_kernel;

@@ -31,6 +31,6 @@ bool kallsyms_extract(const struct kallsyms_haystack *in, u64 slide,
 		symbols_add(symbols, name, address, 0,
 			    (text[0] | 0x20) == 't' || text[0] == 'W');
 	}
-	symbols_close(symbols);
+	symbols_finish(symbols);
 	return true;
 }

@@ -41,7 +41,7 @@ static int by_address(const void *left, const void *right)
 		       compare_u64(a->order, b->order);
 }
 
-void symbols_close(struct symbols *symbols)
+void symbols_finish(struct symbols *symbols)
 {
 	for (size_t i = 1; i < symbols->all.count; i++)
 		if (symbols->all.items[i].address <

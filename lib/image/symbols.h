@@ -28,10 +28,10 @@ static inline bool is_mapping_symbol(const char *name)
 	return *name == '$';
 }
 
-/* Copies @name, unless it is a mapping symbol. Call symbols_close() before any look-up. */
+/* Copies @name, unless it is a mapping symbol. Call symbols_finish() before any look-up. */
 void symbols_add(struct symbols *symbols, const char *name, u64 address,
 		 u64 size, bool function);
-void symbols_close(struct symbols *symbols);
+void symbols_finish(struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 
 /* The first alias of the nearest symbol at or below @address, or NULL. */

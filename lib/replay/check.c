@@ -20,14 +20,14 @@ u64 initial_pointer(const struct check *check, const struct object *object,
 	return pointer;
 }
 
-struct decider_texts *recall_texts(struct check *check, u64 decider, u64 value)
+struct control_texts *recall_texts(struct check *check, u64 control, u64 value)
 {
 	const u64 mixer = 0x9e3779b97f4a7c15;
-	struct decider_texts *texts =
-		&check->recent[decider * mixer >> (64 - RECALL_BITS)];
+	struct control_texts *texts =
+		&check->recent[control * mixer >> (64 - RECALL_BITS)];
 
-	if (texts->decider != decider || texts->value != value)
-		*texts = (struct decider_texts){ decider, value, NULL, NULL };
+	if (texts->control != control || texts->value != value)
+		*texts = (struct control_texts){ control, value, NULL, NULL };
 	return texts;
 }
 
@@ -58,7 +58,7 @@ void need_live_symbols(struct check *check)
 	visit_module_symbols(check->modules, add_live_symbol, check->verdict);
 	vec_for_each(object, &check->verdict->objects)
 		if (!(*object)->path)
-			symbols_close(&(*object)->symbols);
+			symbols_finish(&(*object)->symbols);
 }
 
 static bool is_entry_point(const struct symbol *symbol)

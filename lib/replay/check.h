@@ -66,8 +66,8 @@ struct arch {
 };
 
 /* What the sites of one key or static call say, while it has one value. */
-struct decider_texts {
-	u64 decider;
+struct control_texts {
+	u64 control;
 	u64 value;
 	const char *name;
 	const char *detail;
@@ -92,11 +92,11 @@ struct check {
 
 	struct exports *exports;
 	struct lists *lists;
-	struct decider_texts recent[1 << RECALL_BITS];
+	struct control_texts recent[1 << RECALL_BITS];
 };
 
 /* Thousands of sites share these texts. The caller fills them in if they are NULL. */
-struct decider_texts *recall_texts(struct check *check, u64 decider, u64 value);
+struct control_texts *recall_texts(struct check *check, u64 control, u64 value);
 
 static inline u64 kernel_symbol(const struct check *check, const char *name)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/hook.h"
 
-const char *const attachment_kinds[] = {
+const char *const hook_kinds[] = {
 	/* In the order of enum hook_kind. */
 	"kprobe", "kretprobe", "kprobe-multi", "kretprobe-multi", "fprobe",
 	"ftrace", "ftrace-graph", "tracepoint", "raw-tracepoint", "fentry",
@@ -24,49 +24,49 @@ char *describe_owner(const struct owner *owner)
 			 owner->name ? " " : "", owner->name ?: "");
 }
 
-const struct owner *first_owner(const struct attachment *attachment)
+const struct owner *first_owner(const struct hook *hook)
 {
 	static const struct owner unknown = { .kind = OWNER_UNKNOWN };
 
-	return attachment->owners.count ? attachment->owners.items : &unknown;
+	return hook->owners.count ? hook->owners.items : &unknown;
 }
 
-char *describe_handler(const struct attachment *attachment)
+char *describe_handler(const struct hook *hook)
 {
-	if (!attachment->program)
-		return xstrdup(attachment->handler);
-	return xasprintf("bpf prog %u%s%s", attachment->program,
-			 *attachment->handler ? " " : "", attachment->handler);
+	if (!hook->program)
+		return xstrdup(hook->handler);
+	return xasprintf("bpf prog %u%s%s", hook->program,
+			 *hook->handler ? " " : "", hook->handler);
 }
 
-char *describe_targets(const struct attachment *attachment)
+char *describe_targets(const struct hook *hook)
 {
-	size_t count = attachment->targets.count;
+	size_t count = hook->targets.count;
 
-	if (attachment->on_all_functions)
+	if (hook->on_all_functions)
 		return xasprintf("all %zu functions", count);
 	if (count < 2)
-		return xstrdup(count ? attachment->targets.items->name : "-");
-	return xasprintf("%s and %zu more", attachment->targets.items->name,
+		return xstrdup(count ? hook->targets.items->name : "-");
+	return xasprintf("%s and %zu more", hook->targets.items->name,
 			 count - 1);
 }
 
-char *describe_attachment(const struct attachment *attachment)
+char *describe_hook(const struct hook *hook)
 {
-	char *handler = describe_handler(attachment),
-	     *owner = describe_owner(first_owner(attachment));
-	char *text = xasprintf("%s, %s, %s", attachment->kind, handler, owner);
+	char *handler = describe_handler(hook),
+	     *owner = describe_owner(first_owner(hook));
+	char *text = xasprintf("%s, %s, %s", hook->kind, handler, owner);
 
 	free(handler);
 	free(owner);
 	return text;
 }
 
-void attachments_free(attachment_list *list)
+void hooks_free(hook_list *list)
 {
-	vec_for_each(attachment, list) {
-		vec_free(&attachment->targets);
-		vec_free(&attachment->owners);
+	vec_for_each(hook, list) {
+		vec_free(&hook->targets);
+		vec_free(&hook->owners);
 	}
 	vec_free(list);
 }

@@ -30,7 +30,7 @@ struct owner {
 	u32 pid;
 };
 
-struct attachment {
+struct hook {
 	const char *kind; /* one word: "kprobe", "fentry", "pointer" */
 	VEC(struct target) targets;
 	bool on_all_functions; /* but perhaps a few */
@@ -39,21 +39,21 @@ struct attachment {
 	VEC(struct owner) owners; /* the one to show comes first */
 };
 
-typedef VEC(struct attachment) attachment_list;
+typedef VEC(struct hook) hook_list;
 
 /* Every @kind, and then NULL. An allow-list can name no other. */
-extern const char *const attachment_kinds[];
+extern const char *const hook_kinds[];
 extern const char *const owner_kind_names[NR_OWNER_KINDS];
 
 /* An unknown one if it has none. */
-const struct owner *first_owner(const struct attachment *attachment);
+const struct owner *first_owner(const struct hook *hook);
 
 /* For people, and to free(). The last has the kind, the handler and the owner. */
 char *describe_owner(const struct owner *owner);
-char *describe_handler(const struct attachment *attachment);
-char *describe_targets(const struct attachment *attachment);
-char *describe_attachment(const struct attachment *attachment);
+char *describe_handler(const struct hook *hook);
+char *describe_targets(const struct hook *hook);
+char *describe_hook(const struct hook *hook);
 
-void attachments_free(attachment_list *list);
+void hooks_free(hook_list *list);
 
 #endif

@@ -34,7 +34,7 @@ static const struct table_kind jump_table = {
 };
 
 int add_jump_labels(struct check *check, struct object *object,
-		    jump_site_size *size_of, hook_judge *judge)
+		    jump_site_size *size_of, site_judge *judge)
 {
 	struct site_table table;
 
@@ -44,25 +44,28 @@ int add_jump_labels(struct check *check, struct object *object,
 		u64 site = field_target(&table, i, SITE);
 		u64 key = field_target(&table, i, KEY);
 		const u8 *code = object_disk(object, site, sizeof(u16));
-		struct hook hook = { .judge = judge,
-				     .key = key & ~KEY_FLAGS,
-				     .target = field_target(&table, i, TARGET),
-				     .flags = key & JUMPS_WHILE_OFF };
+		struct dynamic_site dynamic = {
+			.judge = judge,
+			.key = key & ~KEY_FLAGS,
+			.target = field_target(&table, i, TARGET),
+			.flags = key & JUMPS_WHILE_OFF
+		};
 
 		/* A site in init code has been freed. */
 		if (!code)
 			continue;
 		if (!size_of(code))
 			return unknown_table(jump_table.name.section);
-		object_add_hook(check, object, site, size_of(code), hook);
+		object_add_dynamic_site(check, object, site, size_of(code),
+					dynamic);
 	}
 	return 0;
 }
 
-static const struct decider_texts *describe_key(struct check *check, u64 key,
+static const struct control_texts *describe_key(struct check *check, u64 key,
 						bool on)
 {
-	struct decider_texts *texts = recall_texts(check, key, on);
+	struct control_texts *texts = recall_texts(check, key, on);
 
 	if (!texts->name) {
 		texts->name = key_name(check, key);
@@ -74,27 +77,27 @@ static const struct decider_texts *describe_key(struct check *check, u64 key,
 
 /* While the key is unknown or changing, either instruction is right. */
 void choose_jump_label(struct check *check, struct object *object,
-		       const struct hook *hook, struct site *site,
+		       const struct dynamic_site *dynamic, struct site *site,
 		       const void *jump, const void *nop)
 {
 	bool jumps = !memcmp(object_live(object, site->address, site->size),
 			     jump, site->size);
-	const struct decider_texts *texts;
+	const struct control_texts *texts;
 	u64 count,
 		count_at =
-			hook->key +
+			dynamic->key +
 			type_member(check->types, "static_key.enabled").offset;
 	bool known = state_read(check->state, count_at, sizeof(u32), &count);
 
 	if (known && count != KEY_IS_CHANGING)
-		jumps = (count != 0) != hook->flags;
+		jumps = (count != 0) != dynamic->flags;
 	memcpy(object_bytes(object, site->address, site->size),
 	       jumps ? jump : nop, site->size);
-	texts = describe_key(check, hook->key, jumps != hook->flags);
+	texts = describe_key(check, dynamic->key, jumps != dynamic->flags);
 	set_cause(site,
 		  (struct cause){ MECH_JUMP_LABEL, known ? BY_STATE : BY_FORM,
 				  texts->detail });
 	vec_push(&object->choices,
-		 (struct choice){ site->address, hook->key, texts->value,
-				  texts->name, DECIDER_KEY, true });
+		 (struct choice){ site->address, dynamic->key, texts->value,
+				  texts->name, CONTROL_KEY, true });
 }

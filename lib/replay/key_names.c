@@ -56,22 +56,23 @@ static const char *index_name(const struct check *check, const char *array,
 /* nf_hooks_needed has a row for each protocol, and in it a key for each hook. */
 static char *name_netfilter_key(const struct check *check, u64 index)
 {
-	const char *protocol, *hook;
-	u64 hooks;
+	const char *protocol, *dynamic;
+	u64 dynamic_sites;
 
-	if (!type_constant(check->types, "NF_INET_NUMHOOKS", &hooks) || !hooks)
+	if (!type_constant(check->types, "NF_INET_NUMHOOKS", &dynamic_sites) ||
+	    !dynamic_sites)
 		return NULL;
 	protocol = type_sibling_constant(check->types, "NFPROTO_NUMPROTO",
-					 index / hooks);
-	hook = type_sibling_constant(check->types, "NF_INET_NUMHOOKS",
-				     index % hooks);
-	if (!protocol || !hook)
+					 index / dynamic_sites);
+	dynamic = type_sibling_constant(check->types, "NF_INET_NUMHOOKS",
+					index % dynamic_sites);
+	if (!protocol || !dynamic)
 		return NULL;
 	/* The other protocols number their hooks in their own ways. */
 	return starts_with(protocol, "NFPROTO_IPV") ?
-		       xasprintf("nf_hooks_needed[%s][%s]", protocol, hook) :
+		       xasprintf("nf_hooks_needed[%s][%s]", protocol, dynamic) :
 		       xasprintf("nf_hooks_needed[%s][%" PRIu64 "]", protocol,
-				 index % hooks);
+				 index % dynamic_sites);
 }
 
 static char *name_element(const struct check *check, const char *array,

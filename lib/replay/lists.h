@@ -9,7 +9,7 @@
  * lists_by_name.c
  *
  * Turns the lists that the kernel prints into records with addresses. Names
- * repeat, so the live bytes choose among namesakes: never more than the list has.
+ * repeat, so the live bytes choose among duplicate symbols: never more than the list has.
  */
 
 /* A function's ftrace site, as it is live. */

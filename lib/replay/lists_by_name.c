@@ -175,8 +175,8 @@ static void add_contradiction(struct resolver *resolver, const view_list *views,
 }
 
 /* The list is in address order, so its lines pair with the sites that are on. */
-static void pair_namesakes(struct resolver *resolver, const view_list *views,
-			   const struct printed_site *first)
+static void pair_duplicates(struct resolver *resolver, const view_list *views,
+			    const struct printed_site *first)
 {
 	const struct printed_site *line = first;
 	size_t before = resolver->sites.count;
@@ -213,7 +213,7 @@ static void add_name(struct resolver *resolver,
 	if (views.count == 1)
 		add_site(resolver, first, views.items[0]);
 	else
-		pair_namesakes(resolver, &views, first);
+		pair_duplicates(resolver, &views, first);
 	vec_free(&views);
 }
 

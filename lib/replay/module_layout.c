@@ -158,7 +158,7 @@ static void add_symbols(const struct module_image *image)
 					    symbol->st_value,
 				    symbol->st_size, section->group == VP_TEXT);
 	}
-	symbols_close(&image->object->symbols);
+	symbols_finish(&image->object->symbols);
 }
 
 /* A static symbol can share an export's name, but only one is global. */

@@ -21,7 +21,7 @@ void object_drop_findings(struct object *object)
 	vec_free(&object->areas);
 	vec_free(&object->unchanged);
 	vec_free(&object->sites);
-	vec_free(&object->hooks);
+	vec_free(&object->dynamic_sites);
 	vec_free(&object->choices);
 }
 
@@ -179,14 +179,14 @@ void object_patch_number(struct object *object, u64 address, u64 value,
 	object_patch(object, address, &value, size, cause);
 }
 
-void object_add_hook(struct check *check, struct object *object, u64 address,
-		     u32 size, struct hook hook)
+void object_add_dynamic_site(struct check *check, struct object *object,
+			     u64 address, u32 size, struct dynamic_site dynamic)
 {
 	if (!object_area(object, address, size))
 		return;
-	hook.site = object->sites.count;
+	dynamic.site = object->sites.count;
 	vec_push(&object->sites,
 		 (struct site){ .address = address, .size = size });
-	vec_push(&object->hooks, hook);
-	hook.judge(check, object, &hook, vec_last(&object->sites));
+	vec_push(&object->dynamic_sites, dynamic);
+	dynamic.judge(check, object, &dynamic, vec_last(&object->sites));
 }

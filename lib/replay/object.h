@@ -47,17 +47,17 @@ struct site {
 	bool is_pointer; /* though it lies in code */
 };
 
-enum decider_kind {
-	DECIDER_FEATURE,
-	DECIDER_KEY,
-	DECIDER_CALL,
-	NR_DECIDER_KINDS,
+enum control_kind {
+	CONTROL_FEATURE,
+	CONTROL_KEY,
+	CONTROL_CALL,
+	NR_CONTROL_KINDS,
 };
 
 /* What decides a site: a CPU feature, a static key or a static call. */
 struct choice {
 	u64 site;
-	u64 decider; /* a feature's number, or else an address */
+	u64 control; /* a feature's number, or else an address */
 	u64 value; /* 0 or 1; for a call, the function */
 	const char *name; /* must outlive the object */
 	u8 kind;
@@ -66,15 +66,15 @@ struct choice {
 
 struct check;
 struct object;
-struct hook;
+struct dynamic_site;
 
 /* Writes the bytes that the site should hold now, and says why in @site. */
-typedef void hook_judge(struct check *check, struct object *object,
-			const struct hook *hook, struct site *site);
+typedef void site_judge(struct check *check, struct object *object,
+			const struct dynamic_site *dynamic, struct site *site);
 
 /* A site that can change at any moment, so that it may need a second look. */
-struct hook {
-	hook_judge *judge;
+struct dynamic_site {
+	site_judge *judge;
 	union {
 		u64 key; /* of a jump label or a static call */
 		u64 covered_bytes; /* under a probe, for when it goes */
@@ -102,7 +102,7 @@ struct object {
 	VEC(struct section) sections;
 	struct symbols symbols;
 	VEC(struct site) sites; /* in replay order: a later one overrides */
-	VEC(struct hook) hooks;
+	VEC(struct dynamic_site) dynamic_sites;
 	VEC(struct choice) choices; /* also of sites that stay as on disk */
 	VEC(struct blob) owned;
 };
@@ -133,7 +133,7 @@ const u8 *object_disk(const struct object *object, u64 address, u64 size);
 
 const struct section *object_section(const struct object *object,
 				     const char *name);
-/* Namesakes count from 1, by address; 0 is the first too. Returns 0 for none. */
+/* Duplicate symbols count from 1, by address; 0 is the first too. Returns 0 for none. */
 u64 nth_symbol_address(const struct object *object, const char *name,
 		       u64 position);
 
@@ -150,9 +150,10 @@ void object_patch_number(struct object *object, u64 address, u64 value,
 			 u32 size, struct cause cause);
 void object_add_site(struct object *object, u64 address, u32 size,
 		     struct cause cause);
-/* Adds a site that @hook judges, and has it judged; nothing outside the areas. */
-void object_add_hook(struct check *check, struct object *object, u64 address,
-		     u32 size, struct hook hook);
+/* Adds a site that @dynamic judges, and has it judged; nothing outside the areas. */
+void object_add_dynamic_site(struct check *check, struct object *object,
+			     u64 address, u32 size,
+			     struct dynamic_site dynamic);
 
 static inline void set_cause(struct site *site, struct cause cause)
 {

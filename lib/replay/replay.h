@@ -33,11 +33,11 @@ typedef u32 jump_site_size(const u8 *code);
 
 /* Adds a hook for each entry. Its flags are 1 if it jumps while its key is off. */
 int add_jump_labels(struct check *check, struct object *object,
-		    jump_site_size *size_of, hook_judge *judge);
+		    jump_site_size *size_of, site_judge *judge);
 
 /* Writes @jump or @nop, whichever the key calls for. */
 void choose_jump_label(struct check *check, struct object *object,
-		       const struct hook *hook, struct site *site,
+		       const struct dynamic_site *dynamic, struct site *site,
 		       const void *jump, const void *nop);
 
 /* key_names.c: Static keys by the names that people know, where a symbol and an offset say little. */
@@ -73,13 +73,13 @@ const struct symbol *next_static(const struct object *kernel, const char *name,
 				 const struct symbol *after);
 /* NULL unless exactly one symbol has that name. */
 const struct symbol *only_static(const struct object *kernel, const char *name);
-/* False if it cannot be read, or cannot be told from a namesake. */
+/* False if it cannot be read, or cannot be told from a duplicate symbol. */
 bool static_variable(struct check *check, const char *name, size_t size,
 		     u64 *value);
 
 /* tracing.c: What ftrace's sites have in common on all architectures. */
 
-#define NAMESAKES_DETAIL "as many functions of this name on as tracefs lists"
+#define DUPLICATES_DETAIL "as many functions of this name on as tracefs lists"
 
 enum tracing {
 	TRACING_UNKNOWN,

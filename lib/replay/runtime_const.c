@@ -38,7 +38,7 @@ static bool elect_value(const struct object *object,
 
 /*
  * Replaces *@value, which the sites hold, with the variable's. The table does not
- * say which of several namesakes it means, so any of them may confirm the sites.
+ * say which of several duplicate symbols it means, so any of them may confirm the sites.
  */
 static bool read_variable(struct check *check, const char *name, size_t size,
 			  u64 *value)

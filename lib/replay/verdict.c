@@ -8,12 +8,12 @@ void verdict_free(struct verdict *verdict)
 		object_free(*object);
 	vec_for_each(text, &verdict->texts)
 		free(*text);
-	attachments_free(&verdict->attachments);
+	hooks_free(&verdict->hooks);
 	vec_free(&verdict->objects);
 	vec_free(&verdict->extents);
 	vec_free(&verdict->gaps);
 	vec_free(&verdict->taints);
-	vec_free(&verdict->loose_sites);
+	vec_free(&verdict->data_sites);
 	vec_free(&verdict->code);
 	vec_free(&verdict->texts);
 }

@@ -50,14 +50,14 @@ static inline bool has_taint(const struct taint *taint, char letter)
 	return taint->letters && strchr(taint->letters, letter);
 }
 
-#define LONGEST_LOOSE_SITE 16
+#define LONGEST_DATA_SITE 16
 
 /* A site outside the code and constants. It brings its own bytes. */
-struct loose_site {
+struct data_site {
 	struct site site;
 	struct object *object;
-	u8 disk[LONGEST_LOOSE_SITE];
-	u8 live[LONGEST_LOOSE_SITE];
+	u8 disk[LONGEST_DATA_SITE];
+	u8 live[LONGEST_DATA_SITE];
 };
 
 struct verdict {
@@ -77,12 +77,12 @@ struct verdict {
 	VEC(struct gap) gaps;
 	struct vp_range ro_after_init;
 	/* Moved into their objects at the end. */
-	VEC(struct loose_site) loose_sites;
+	VEC(struct data_site) data_sites;
 	code_map code; /* by address */
 	const char *why_no_code; /* why that was not looked for, or NULL */
 	size_t pointers_checked;
 	size_t gates_checked;
-	attachment_list attachments;
+	hook_list hooks;
 	const char *hooks_unknown; /* why some may be missing there, or NULL */
 	VEC(struct taint) taints; /* of each module, unless it has just left */
 	const char *host, *boot_id; /* NULL if not known */

@@ -2,13 +2,13 @@
 #include "source/memory_file.h"
 #include "source/source.h"
 
-const struct carried_head *find_carried(const struct live *live,
-					const struct build_id *id, size_t *size)
+const struct embedded_head *
+find_embedded(const struct live *live, const struct build_id *id, size_t *size)
 {
 	if (!live->file || !id->size)
 		return NULL;
 	vec_for_each(note, &live->file->notes) {
-		const struct carried_head *head = note->contents;
+		const struct embedded_head *head = note->contents;
 
 		if (note->type != PROFILE_NOTE_FILE ||
 		    strcmp(note->owner, PROFILE_NOTE_NAME) != 0 ||
@@ -27,7 +27,7 @@ static bool copy_out(const struct live *live, const struct build_id *id,
 		     char **path, struct blob *bytes)
 {
 	size_t size;
-	const struct carried_head *head = find_carried(live, id, &size);
+	const struct embedded_head *head = find_embedded(live, id, &size);
 
 	if (!head)
 		return false;
@@ -37,7 +37,7 @@ static bool copy_out(const struct live *live, const struct build_id *id,
 	return true;
 }
 
-bool open_carried_kernel(const struct live *live, struct kernel_file *file)
+bool open_embedded_kernel(const struct live *live, struct kernel_file *file)
 {
 	struct blob bytes;
 
@@ -53,8 +53,8 @@ bool open_carried_kernel(const struct live *live, struct kernel_file *file)
 	return false;
 }
 
-bool open_carried_module(const struct live *live, const struct build_id *id,
-			 struct module_file *file)
+bool open_embedded_module(const struct live *live, const struct build_id *id,
+			  struct module_file *file)
 {
 	struct build_id found;
 

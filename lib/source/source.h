@@ -150,23 +150,24 @@ void live_symbols_visit(const struct live_symbols *symbols,
 #define PROFILE_NOTE_NAME "VMLINUX_PROFILE"
 
 enum {
-	PROFILE_NOTE_FILE = 0x56510001, /* struct carried_head, then the file */
+	PROFILE_NOTE_FILE =
+		0x56510001, /* struct embedded_head, then the file */
 	PROFILE_NOTE_CHANGES, /* struct vp_range[]: code that changed meanwhile */
 };
 
-struct carried_head {
+struct embedded_head {
 	u8 build_id[VP_BUILD_ID_MAX];
 	u32 build_id_size;
 	char path[256]; /* where it was found */
 };
 
 /* The whole note for that build, or NULL. */
-const struct carried_head *
-find_carried(const struct live *live, const struct build_id *id, size_t *size);
+const struct embedded_head *
+find_embedded(const struct live *live, const struct build_id *id, size_t *size);
 
 /* Both keep the last error if there is no copy, and replace it if that is damaged. */
-bool open_carried_kernel(const struct live *live, struct kernel_file *file);
-bool open_carried_module(const struct live *live, const struct build_id *id,
-			 struct module_file *file);
+bool open_embedded_kernel(const struct live *live, struct kernel_file *file);
+bool open_embedded_module(const struct live *live, const struct build_id *id,
+			  struct module_file *file);
 
 #endif

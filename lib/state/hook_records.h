@@ -9,7 +9,7 @@
 #include "state/state.h"
 #include "state/walk.h"
 
-/* attachment_kinds[] has their names. */
+/* hook_kinds[] has their names. */
 enum hook_kind {
 	HOOK_TROUBLE, /* no hook: @text says why the list lacks some */
 	HOOK_KPROBE,

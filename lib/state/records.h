@@ -33,7 +33,8 @@ enum {
 	/* The rest occur only in a record that was made from names. */
 	TRACED_HAS_BPF = 1 << 3, /* though its address may be hidden */
 	TRACED_TARGET_HIDDEN = 1 << 4,
-	TRACED_CONTRADICTS = 1 << 5, /* more or fewer of its namesakes are on */
+	TRACED_CONTRADICTS =
+		1 << 5, /* more or fewer of its duplicate symbols are on */
 };
 
 /* An ftrace site that is on. An address is 0 where there is no such thing. */

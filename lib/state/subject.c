@@ -83,7 +83,7 @@ void subject_describe_itself(struct subject *subject)
 		return;
 	if (subject->live.vmcoreinfo)
 		visit_kernel_symbols(&subject->live, add_symbol, symbols);
-	symbols_close(symbols);
+	symbols_finish(symbols);
 	subject_describe(subject, symbols, read_types(&subject->live, symbols),
 			 NULL);
 }

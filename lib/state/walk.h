@@ -34,7 +34,7 @@ struct member facts_member(const struct facts *facts, const char *path);
 u64 walk_symbol(const struct walk *walk, const char *name);
 /*
  * The variable at which a list starts, or 0 if the kernel lacks the feature, as the
- * absence of @neighbour shows: a variable from the same source file. Of namesakes, it
+ * absence of @neighbour shows: a variable from the same source file. Of duplicate symbols, it
  * is the one nearest to that.
  */
 u64 walk_head(struct walk *walk, const char *name, const char *neighbour);

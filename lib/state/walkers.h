@@ -121,7 +121,7 @@ struct printed_patch {
 	const char *object;
 	const char *function;
 	unsigned long
-		position; /* among its namesakes, from 1; 0 if it has none */
+		position; /* among its duplicate symbols, from 1; 0 if it has none */
 };
 
 typedef VEC(struct printed_site) printed_sites;

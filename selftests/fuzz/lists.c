@@ -65,7 +65,7 @@ static void load_kernel(void)
 		symbols_add(&symbols, variables[i], (i + 1) * sizeof(u64), 0,
 			    false);
 	symbols_add(&symbols, "_stext", -(1ULL << 47), 0, true);
-	symbols_close(&symbols);
+	symbols_finish(&symbols);
 }
 
 /* The memory repeats for ever, so that every pointer leads somewhere. */

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	symbols_add(&kernel->symbols, "vfs_read.cold", TEXT + 0x10, 0, true);
 	symbols_add(&kernel->symbols, "walk.part.0", TEXT + 0x20, 0, true);
 	symbols_add(&kernel->symbols, "vfs_read", TEXT + 0x80, 8, true);
-	symbols_close(&kernel->symbols);
+	symbols_finish(&kernel->symbols);
 	vec_push(&verdict.objects, kernel);
 	object_add_zeros(kernel, TEXT, TEXT_SIZE);
 	object_add_area(kernel, TEXT, blob_new(TEXT_SIZE), true);

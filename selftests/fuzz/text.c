@@ -99,7 +99,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	symbols_add(&kernel->symbols, "vfs_read", 1, 0, true);
 	symbols_add(&kernel->symbols, "vfs_write", 8, 0, true);
 	symbols_add(&kernel->symbols, "vfs_write", 17, 0, true);
-	symbols_close(&kernel->symbols);
+	symbols_finish(&kernel->symbols);
 	vec_push(&verdict.objects, kernel);
 	vec_push(&verdict.extents, (struct extent){ 1, 64, kernel });
 	use_lists(&verdict, save_lists(bytes, size, false));

@@ -5,15 +5,15 @@
 
 static struct verdict verdict;
 
-static struct attachment *add_hook(const char *kind, const char *target,
-				   const char *handler, struct owner owner)
+static struct hook *add_hook(const char *kind, const char *target,
+			     const char *handler, struct owner owner)
 {
-	struct attachment hook = { .kind = kind, .handler = handler };
+	struct hook hook = { .kind = kind, .handler = handler };
 
 	vec_push(&hook.targets, (struct target){ 0, target });
 	vec_push(&hook.owners, owner);
-	vec_push(&verdict.attachments, hook);
-	return vec_last(&verdict.attachments);
+	vec_push(&verdict.hooks, hook);
+	return vec_last(&verdict.hooks);
 }
 
 static struct owner process(const char *name)
@@ -69,9 +69,8 @@ static void every_word_must_match(void)
 
 static void every_target_needs_a_rule(void)
 {
-	struct attachment *hook =
-		add_hook("ftrace", "vfs_read", "f",
-			 (struct owner){ .kind = OWNER_KERNEL });
+	struct hook *hook = add_hook("ftrace", "vfs_read", "f",
+				     (struct owner){ .kind = OWNER_KERNEL });
 
 	vec_push(&hook->targets, (struct target){ 0, "vfs_write" });
 	EXPECT_STR("hook ftrace vfs_write f kernel\n",
@@ -83,7 +82,7 @@ static void every_target_needs_a_rule(void)
 
 static void a_hook_without_target_or_owner_needs_one_too(void)
 {
-	struct attachment *hook = add_hook("fprobe", "", "f", process("p"));
+	struct hook *hook = add_hook("fprobe", "", "f", process("p"));
 
 	hook->targets.count = hook->owners.count = 0;
 	EXPECT_STR("hook fprobe - f unknown\n",
@@ -93,8 +92,7 @@ static void a_hook_without_target_or_owner_needs_one_too(void)
 
 static void a_program_needs_one_holder_and_an_event_all(void)
 {
-	struct attachment *hook =
-		add_hook("tracepoint", "t", "f", process("first"));
+	struct hook *hook = add_hook("tracepoint", "t", "f", process("first"));
 
 	vec_push(&hook->owners, process("second"));
 	EXPECT_STR("hook tracepoint t f process:first\n",
@@ -156,7 +154,7 @@ static void random_name(uint64_t *seed, char *name, size_t room)
 static void a_learnt_rule_takes_its_own_name_and_no_other(void)
 {
 	char name[16] = "", other[16];
-	struct attachment *hook = add_hook("kprobe", "f", name, process(name));
+	struct hook *hook = add_hook("kprobe", "f", name, process(name));
 	uint64_t seed = 1;
 
 	hook->program = 1;

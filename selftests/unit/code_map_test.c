@@ -66,7 +66,7 @@ static void search(void)
 	struct paging paging;
 
 	symbols_add(&symbols, "high_memory", HIGH_MEMORY, 0, false);
-	symbols_close(&symbols);
+	symbols_finish(&symbols);
 	EXPECT(paging_init(&paging, live.vmcoreinfo, NULL, NULL));
 	vec_free(&last.found);
 	bytes_read = 0;
@@ -155,7 +155,7 @@ static void a_page_of_thunks_holds_nothing_else(void)
 	u8 bytes[PAGE];
 
 	symbols_add(&symbols, "its_return_thunk", PAGE, 0, true);
-	symbols_close(&symbols);
+	symbols_finish(&symbols);
 	memset(bytes, 0xcc, PAGE);
 	memcpy(bytes + 32, through_rax, sizeof(through_rax));
 	memcpy(bytes + 35, through_r11, sizeof(through_r11));

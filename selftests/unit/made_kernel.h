@@ -258,7 +258,7 @@ static inline struct object *made_object(const char *name, u64 start,
 		if (in_span(symbol->address, start, REGION_SIZE))
 			symbols_add(&object->symbols, symbol->name,
 				    symbol->address, 0, symbol->function);
-	symbols_close(&object->symbols);
+	symbols_finish(&object->symbols);
 	vec_push(&made.verdict.objects, object);
 	vec_push(&made.verdict.extents,
 		 (struct extent){ start, REGION_SIZE, object });

@@ -133,11 +133,11 @@ static inline void add_made_verdict(struct profile *profile)
 	vec_push(&profile->key_sites,
 		 (struct choice){ .site = TEXT + 0x27,
 				  .name = "tracepoint kfree",
-				  .kind = DECIDER_KEY });
+				  .kind = CONTROL_KEY });
 	vec_push(&profile->run.verdict.objects, kernel);
 	vec_push(&profile->run.verdict.extents,
 		 (struct extent){ TEXT, TEXT_SIZE, kernel });
-	symbols_close(&kernel->symbols);
+	symbols_finish(&kernel->symbols);
 	profile->has_verdict = true;
 }
 

@@ -52,8 +52,8 @@ static void make_kernel(void)
 	symbols_add(&module->symbols, "xfs_read", MODULE_TEXT, 0x75, true);
 	symbols_add(&module->symbols, "twin", MODULE_TEXT + 0x80, 0x20, true);
 	symbols_add(&module->symbols, "big", MODULE_TEXT + 0xa0, 0x3000, true);
-	symbols_close(&kernel->symbols);
-	symbols_close(&module->symbols);
+	symbols_finish(&kernel->symbols);
+	symbols_finish(&module->symbols);
 }
 
 /* The places in @text, then each remark on a line of its own; to free(). */

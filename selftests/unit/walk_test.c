@@ -18,7 +18,7 @@ static struct facts made_facts(void)
 	vec_for_each(symbol, &made.symbols)
 		symbols_add(&symbols, symbol->name, symbol->address, 0,
 			    symbol->function);
-	symbols_close(&symbols);
+	symbols_finish(&symbols);
 	types = types_new(btf, size);
 	live.path = "made";
 	return (struct facts){ &live, &symbols, types };
@@ -90,7 +90,7 @@ static void a_list_that_must_exist_is_never_taken_for_empty(void)
 	expect_no_list(LIST_LIVEPATCHES, "does not know (no klp_patches)");
 }
 
-static void a_head_is_told_from_its_namesakes(void)
+static void a_head_is_told_from_its_duplicates(void)
 {
 	struct facts facts;
 	u64 head;
@@ -155,7 +155,7 @@ int main(void)
 		TEST_CASE(an_absurd_count_is_not_believed),
 		TEST_CASE(a_missing_member_is_named),
 		TEST_CASE(a_list_that_must_exist_is_never_taken_for_empty),
-		TEST_CASE(a_head_is_told_from_its_namesakes),
+		TEST_CASE(a_head_is_told_from_its_duplicates),
 		TEST_CASE(a_byte_in_no_area_and_no_gap_forbids_a_pass),
 		TEST_CASE(a_site_in_flux_is_neither_found_nor_passed),
 	};

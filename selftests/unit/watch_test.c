@@ -27,16 +27,15 @@
 
 static struct report_options options;
 static struct printer printer = { .options = &options };
-static struct survey survey;
-static struct narrator narrator = { .printer = &printer,
-				    .survey = &survey,
-				    .reader = &x86_poke_reader };
+static struct scan scan;
+static struct event_printer event_printer = { .printer = &printer,
+					      .scan = &scan,
+					      .reader = &x86_poke_reader };
 static char *printed;
 static size_t printed_size;
 static u64 now = SECOND;
 
-static struct object *add_object(struct survey *made, const char *name,
-				 u64 start)
+static struct object *add_object(struct scan *made, const char *name, u64 start)
 {
 	struct object *object = object_new(name);
 
@@ -47,7 +46,7 @@ static struct object *add_object(struct survey *made, const char *name,
 	return object;
 }
 
-static void add_decision(struct survey *made, enum decider_kind kind,
+static void add_decision(struct scan *made, enum control_kind kind,
 			 const char *name, const char *state)
 {
 	struct decision decision = { .kind = kind,
@@ -59,10 +58,10 @@ static void add_decision(struct survey *made, enum decider_kind kind,
 	vec_push(&made->decisions.all, decision);
 }
 
-static struct survey make_survey(const char *key_state)
+static struct scan make_scan(const char *key_state)
 {
-	struct survey made = { .began = now,
-			       .poked_at = xcalloc(2, sizeof(u64)) };
+	struct scan made = { .began = now,
+			     .poked_at = xcalloc(2, sizeof(u64)) };
 	struct symbols *symbols = &add_object(&made, NULL, TEXT)->symbols;
 
 	symbols_add(symbols, "first", TEXT, 0, true);
@@ -70,10 +69,10 @@ static struct survey make_survey(const char *key_state)
 	symbols_add(symbols, "__SCT__pick", TRAMPOLINE, 0, true);
 	symbols_add(symbols, "srso_return_thunk", THUNK, 0, true);
 	symbols_add(symbols, "ftrace_call", FTRACE_CALL, 0, true);
-	symbols_close(symbols);
+	symbols_finish(symbols);
 	add_object(&made, "loop", MODULE);
-	add_decision(&made, DECIDER_KEY, "flag", key_state);
-	add_decision(&made, DECIDER_CALL, "pick", "first");
+	add_decision(&made, CONTROL_KEY, "flag", key_state);
+	add_decision(&made, CONTROL_CALL, "pick", "first");
 	vec_push(&made.sites,
 		 (struct decided_site){ KEY_SITE, 0, false, false, 0x0f });
 	vec_push(&made.sites,
@@ -98,7 +97,7 @@ static void send_record(u32 type, s32 pid, const void *body, size_t size)
 	put_number(record + total - 16, pid, 4);
 	put_number(record + total - 8, ++now, 8);
 	if (decode_event(record, total, &event)) {
-		narrate(&narrator, &event);
+		print_event(&event_printer, &event);
 		free(event.name);
 	}
 	free(record);
@@ -155,8 +154,8 @@ static void send_symbol(u16 type, u16 flags)
 static void set_up(void)
 {
 	printer.out = open_memstream(&printed, &printed_size);
-	survey = make_survey("off");
-	narrator.commands = commands_new();
+	scan = make_scan("off");
+	event_printer.commands = commands_new();
 	name_process(PID, PID, "sh");
 }
 
@@ -166,7 +165,7 @@ static void expect_lines(const char *expected)
 	const size_t date_size = sizeof("2025-03-01 13:00:00.250");
 	char text[1024] = "", *end = text;
 
-	end_burst(&narrator);
+	end_burst(&event_printer);
 	fflush(printer.out);
 	for (char *line = printed; line < printed + printed_size;) {
 		char *next = strchr(line, '\n') + 1;
@@ -187,7 +186,7 @@ static void a_key_is_told_once_by_either_kind_of_site(void)
 	poke(KEY_SITE, JUMP, NOP);
 	expect_lines("sh[5000000] turned on flag (2 sites)\n"
 		     "sh[5000000] turned off flag (2 sites)\n");
-	EXPECT(!narrator.wants_check);
+	EXPECT(!event_printer.wants_check);
 }
 
 static void a_call_is_told_by_its_trampoline(void)
@@ -197,9 +196,9 @@ static void a_call_is_told_by_its_trampoline(void)
 	poke(CALL_SITE, CALL, OTHER_CALL);
 	aim_trampoline(THUNK);
 	poke(TRAMPOLINE, JUMP, "\xc3\xcc\xcc\xcc\xcc");
-	EXPECT(!narrator.wants_check);
+	EXPECT(!event_printer.wants_check);
 	aim_trampoline(GENERATED);
-	EXPECT(narrator.wants_check);
+	EXPECT(event_printer.wants_check);
 	expect_lines("sh[5000000] pointed pick at second (2 sites)\n"
 		     "sh[5000000] pointed pick at nothing (2 sites)\n"
 		     "sh[5000000] pointed pick at generated code (2 sites)\n");
@@ -221,7 +220,7 @@ static void hooks_are_gathered_until_something_differs(void)
 		     "sh[5000000] unhooked first (1 site)\n"
 		     "sh[5000000] unhooked second (1 site)\n"
 		     "an unknown process unhooked first (1 site)\n");
-	EXPECT(narrator.wants_check);
+	EXPECT(event_printer.wants_check);
 }
 
 static void a_probes_life(void)
@@ -246,7 +245,7 @@ static void a_strange_poke_is_not_dropped(void)
 static void a_departed_modules_sites_are_forgotten(void)
 {
 	set_up();
-	survey_forget_module(&survey, "loop");
+	scan_forget_module(&scan, "loop");
 	poke(MODULE, NOP, JUMP);
 	expect_lines(
 		"sh[5000000] patched new or generated code at 0xffffffffc0000000 (1 site)\n");
@@ -280,22 +279,22 @@ static void a_process_keeps_its_name_as_text(void)
 		     "?[5000002] turned off flag (2 sites)\n");
 }
 
-static void check(struct survey fresh)
+static void check(struct scan fresh)
 {
-	say_news(&printer, &survey, &fresh);
-	survey_free(&survey);
-	survey = fresh;
+	say_changes(&printer, &scan, &fresh);
+	scan_free(&scan);
+	scan = fresh;
 }
 
 static void a_check_that_was_too_early_does_not_contradict_a_poke(void)
 {
-	struct survey early;
+	struct scan early;
 
 	set_up();
-	early = make_survey("off");
+	early = make_scan("off");
 	poke(KEY_SITE, NOP, JUMP);
 	check(early);
-	check(make_survey("on"));
+	check(make_scan("on"));
 	expect_lines("sh[5000000] turned on flag (2 sites)\n");
 }
 
@@ -304,7 +303,7 @@ static void but_a_later_one_does(void)
 	set_up();
 	poke(KEY_SITE, NOP, JUMP);
 	now++;
-	check(make_survey("off"));
+	check(make_scan("off"));
 	expect_lines("sh[5000000] turned on flag (2 sites)\n"
 		     "check: key flag: on -> off, 2 sites\n");
 }
@@ -312,7 +311,7 @@ static void but_a_later_one_does(void)
 /* 0 stands for a list that could not be read. */
 static void check_with_hooks(size_t count)
 {
-	struct survey fresh = make_survey("off");
+	struct scan fresh = make_scan("off");
 
 	vec_push(&fresh.facts,
 		 (struct fact){ FACT_UNEXPLAINED, 1, "first", "why" });
@@ -326,7 +325,7 @@ static void check_with_hooks(size_t count)
 static void the_first_check_tells_findings_and_twins_count(void)
 {
 	set_up();
-	survey_free(&survey);
+	scan_free(&scan);
 	check_with_hooks(1);
 	check_with_hooks(2);
 	check_with_hooks(2);
@@ -339,7 +338,7 @@ static void the_first_check_tells_findings_and_twins_count(void)
 static void hooks_that_cannot_be_listed_have_not_gone(void)
 {
 	set_up();
-	survey_free(&survey);
+	scan_free(&scan);
 	check_with_hooks(1);
 	check_with_hooks(0);
 	check_with_hooks(0);

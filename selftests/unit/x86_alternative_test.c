@@ -190,7 +190,7 @@ static void without_state_a_hidden_feature_is_unknown(void)
 	kernel = made.verdict.objects.items[0];
 	EXPECT(kernel->choices.count == 2);
 	vec_for_each(choice, &kernel->choices)
-		EXPECT(choice->is_known == (choice->decider == OTHER_FEATURE));
+		EXPECT(choice->is_known == (choice->control == OTHER_FEATURE));
 }
 
 static void a_feature_may_have_been_cleared_since(void)

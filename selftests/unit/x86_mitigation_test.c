@@ -182,7 +182,7 @@ static void add_call(void)
 	add_sites("__call_sites", "__call_sites_end", SITE);
 }
 
-static void a_call_goes_through_its_callees_pad(void)
+static void a_call_goes_through_its_callees_padding(void)
 {
 	start_6_12();
 	track_call_depth(RELATIVE_TEMPLATE);
@@ -206,7 +206,7 @@ static void an_absolute_template_is_copied_as_it_is(void)
 	EXPECT_REFUSED(SITE, "e8 000000f2");
 }
 
-static void entry_code_gets_no_pad_though_a_namesake_comes_first(void)
+static void entry_code_gets_no_pad_though_a_duplicate_comes_first(void)
 {
 	start_6_12();
 	track_call_depth(RELATIVE_TEMPLATE);
@@ -397,9 +397,10 @@ int main(void)
 		TEST_CASE(returns_become_plain),
 		TEST_CASE(returns_go_to_the_chosen_thunk),
 		TEST_CASE(its_needs_its_return_thunk_in_the_lower_half_only),
-		TEST_CASE(a_call_goes_through_its_callees_pad),
+		TEST_CASE(a_call_goes_through_its_callees_padding),
 		TEST_CASE(an_absolute_template_is_copied_as_it_is),
-		TEST_CASE(entry_code_gets_no_pad_though_a_namesake_comes_first),
+		TEST_CASE(
+			entry_code_gets_no_pad_though_a_duplicate_comes_first),
 		TEST_CASE(a_pad_may_be_filled_for_a_caller_that_has_gone),
 		TEST_CASE(an_alternatives_call_is_moved_until_6_15),
 		TEST_CASE(retpolines_count_calls_too),

@@ -185,7 +185,7 @@ static void a_printed_trampoline_may_share_its_name(void)
 	EXPECT_REFUSED(SITE, "e8 3f109efb");
 }
 
-static void a_printed_name_vouches_for_one_namesake(void)
+static void a_printed_name_vouches_for_one_duplicate(void)
 {
 	start_with_sites(SITE + 0x40);
 	add_symbol("traced", SITE + 0x40);
@@ -206,7 +206,7 @@ static void a_site_without_a_symbol_is_printed_under_the_name_before_it(void)
 	EXPECT_REFUSED(SITE + 0x40, "e8 00000ebc");
 }
 
-static void a_namesake_may_be_printed_under_an_alias(void)
+static void a_duplicate_may_be_printed_under_an_alias(void)
 {
 	start_with_sites(SITE + 0x40);
 	add_symbol("label", SITE);
@@ -289,7 +289,7 @@ static void before_5_16_a_slot_clears_the_ac_flag_sooner(void)
 	EXPECT_REFUSED(FUNCTION, "e9 3f107dfb");
 }
 
-static void a_printed_probe_vouches_for_one_namesake(void)
+static void a_printed_probe_vouches_for_one_duplicate(void)
 {
 	start_with_a_probe_site();
 	add_symbol("function", FUNCTION + 0x40);
@@ -314,15 +314,15 @@ int main(void)
 		TEST_CASE(an_earlier_callback_must_have_the_right_type),
 		TEST_CASE(only_a_paused_ftrace_leaves_an_earlier_callback),
 		TEST_CASE(a_printed_trampoline_may_share_its_name),
-		TEST_CASE(a_printed_name_vouches_for_one_namesake),
+		TEST_CASE(a_printed_name_vouches_for_one_duplicate),
 		TEST_CASE(
 			a_site_without_a_symbol_is_printed_under_the_name_before_it),
-		TEST_CASE(a_namesake_may_be_printed_under_an_alias),
+		TEST_CASE(a_duplicate_may_be_printed_under_an_alias),
 		TEST_CASE(a_breakpoint_needs_an_armed_probe),
 		TEST_CASE(an_optimized_probe_jumps_to_its_own_slot),
 		TEST_CASE(a_lost_slot_leaves_only_its_probe_in_doubt),
 		TEST_CASE(before_5_16_a_slot_clears_the_ac_flag_sooner),
-		TEST_CASE(a_printed_probe_vouches_for_one_namesake),
+		TEST_CASE(a_printed_probe_vouches_for_one_duplicate),
 	};
 
 	return RUN_CASES(cases);

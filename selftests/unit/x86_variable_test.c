@@ -167,7 +167,7 @@ static void without_state_a_site_must_agree_with_its_trampoline(void)
 	EXPECT_REFUSED(TRAMPOLINE, "e9 fffff2fc");
 }
 
-static void a_trampoline_is_not_paired_with_its_keys_namesake(void)
+static void a_trampoline_is_not_paired_with_its_keys_duplicate(void)
 {
 	start_6_12();
 	add_variable("__SCK__pick", FUNCTION);
@@ -210,7 +210,7 @@ static void constants_take_their_variables_values(void)
 	EXPECT_REFUSED(SITE + 12, "0c");
 }
 
-static void a_constant_is_found_among_namesakes(void)
+static void a_constant_is_found_among_duplicates(void)
 {
 	start_6_12();
 	on_disk(SITE, "0c");
@@ -265,7 +265,7 @@ static void locks_are_dropped_on_one_cpu(void)
 	EXPECT_REFUSED(SITE, "f0");
 }
 
-static void a_variable_with_a_namesake_is_not_believed(void)
+static void a_variable_with_a_duplicate_is_not_believed(void)
 {
 	start_6_12();
 	add_variable("uniproc_patched", 0);
@@ -354,15 +354,15 @@ int main(void)
 		TEST_CASE(an_empty_tail_call_is_a_return),
 		TEST_CASE(a_conditional_tail_call_keeps_its_condition),
 		TEST_CASE(without_state_a_site_must_agree_with_its_trampoline),
-		TEST_CASE(a_trampoline_is_not_paired_with_its_keys_namesake),
+		TEST_CASE(a_trampoline_is_not_paired_with_its_keys_duplicate),
 		TEST_CASE(a_module_names_the_trampoline_of_a_hidden_key),
 		TEST_CASE(constants_take_their_variables_values),
-		TEST_CASE(a_constant_is_found_among_namesakes),
+		TEST_CASE(a_constant_is_found_among_duplicates),
 		TEST_CASE(without_state_a_constants_sites_must_agree),
 		TEST_CASE(a_tie_explains_neither_site_of_a_constant),
 		TEST_CASE(another_kind_of_constant_stops_the_check),
 		TEST_CASE(locks_are_dropped_on_one_cpu),
-		TEST_CASE(a_variable_with_a_namesake_is_not_believed),
+		TEST_CASE(a_variable_with_a_duplicate_is_not_believed),
 		TEST_CASE(
 			a_module_in_one_block_keeps_the_locks_outside_its_text),
 		TEST_CASE(a_table_that_must_exist_is_missed),

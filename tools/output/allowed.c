@@ -58,7 +58,7 @@ static void print_pass(FILE *out, const struct report *report)
 
 	vec_for_each(taint, &report->verdict->taints)
 		foreign += is_foreign(taint);
-	hooks = count_of(report->verdict->attachments.count, "hook");
+	hooks = count_of(report->verdict->hooks.count, "hook");
 	modules = count_of(foreign, "foreign module");
 	print_line(out, report, GREEN, "allowed: %s and %s, by %s", hooks,
 		   modules, report->options->allowed->path);

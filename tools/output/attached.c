@@ -8,7 +8,7 @@
 void print_additions(FILE *out, const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;
-	size_t hooks = verdict->attachments.count;
+	size_t hooks = verdict->hooks.count;
 	size_t foreign = count_tainted(verdict, TAINT_OUT_OF_TREE),
 	       not_signed = count_tainted(verdict, TAINT_UNSIGNED);
 
@@ -35,8 +35,7 @@ static int by_site(const void *left, const void *right)
 	const struct attached_site *a = left, *b = right;
 
 	return compare_u64(a->address, b->address) ?:
-		       compare_u64((uintptr_t)a->attachment,
-				   (uintptr_t)b->attachment);
+		       compare_u64((uintptr_t)a->hook, (uintptr_t)b->hook);
 }
 
 /* All system calls' events share the tracepoints sys_enter and sys_exit. */
@@ -53,30 +52,29 @@ static bool is_on_tracepoint(const struct target *target, const char *key)
 static void index_tracepoint_site(struct report *report,
 				  const struct choice *choice)
 {
-	vec_for_each(attachment, &report->verdict->attachments) {
+	vec_for_each(hook, &report->verdict->hooks) {
 		bool is_there = false;
 
-		if (!strstr(attachment->kind, "tracepoint"))
+		if (!strstr(hook->kind, "tracepoint"))
 			continue;
-		vec_for_each(target, &attachment->targets)
+		vec_for_each(target, &hook->targets)
 			is_there |= is_on_tracepoint(target, choice->name);
 		if (is_there)
 			vec_push(&report->attached,
-				 (struct attached_site){ choice->site,
-							 attachment });
+				 (struct attached_site){ choice->site, hook });
 	}
 }
 
-void index_attachments(struct report *report)
+void index_hooks(struct report *report)
 {
-	vec_for_each(attachment, &report->verdict->attachments)
-		vec_for_each(target, &attachment->targets)
+	vec_for_each(hook, &report->verdict->hooks)
+		vec_for_each(target, &hook->targets)
 			vec_push(&report->attached,
 				 (struct attached_site){ target->address,
-							 attachment });
+							 hook });
 	vec_for_each(object, &report->verdict->objects)
 		vec_for_each(choice, &(*object)->choices)
-			if (choice->kind == DECIDER_KEY && choice->value &&
+			if (choice->kind == CONTROL_KEY && choice->value &&
 			    starts_with(choice->name, TRACEPOINT_KEY))
 				index_tracepoint_site(report, choice);
 	vec_sort(&report->attached, by_site);
@@ -106,7 +104,7 @@ void print_attached(FILE *out, const struct report *report,
 	struct attached_range all = attached_at(report, site);
 
 	vec_for_each(attached, &all) {
-		char *text = describe_attachment(attached->attachment);
+		char *text = describe_hook(attached->hook);
 
 		print_line(out, report, PLAIN, " hook: %s", text);
 		free(text);
@@ -120,8 +118,7 @@ void json_set_attached(json_object *item, const struct report *report,
 	json_object *hooks = all.count ? json_object_new_array() : NULL;
 
 	vec_for_each(attached, &all)
-		json_object_array_add(hooks,
-				      short_hook_record(attached->attachment));
+		json_object_array_add(hooks, short_hook_record(attached->hook));
 	if (hooks)
 		json_object_object_add(item, "hooks", hooks);
 }

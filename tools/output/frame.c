@@ -154,7 +154,8 @@ static bool try_formats(const struct format *format,
 			const struct log_line *line, const char *at,
 			struct frame *frame)
 {
-	struct scan scan = { finder->verdict, line->message, at, frame, 0 };
+	struct pattern_scan scan = { finder->verdict, line->message, at, frame,
+				     0 };
 
 	for (; format->pattern; format++)
 		if (match_pattern(&scan, format->pattern) &&

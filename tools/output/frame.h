@@ -80,7 +80,7 @@ void next_frame(struct symbol_finder *finder, const struct log_line *line,
  * comment. Any other character stands for itself.
  */
 
-struct scan {
+struct pattern_scan {
 	const struct verdict *verdict;
 	const char *line;
 	const char *start;
@@ -88,7 +88,7 @@ struct scan {
 	u32 absent; /* a bit for each letter whose part is not at the start */
 };
 
-bool match_pattern(struct scan *scan, const char *pattern);
+bool match_pattern(struct pattern_scan *scan, const char *pattern);
 /* Skips one word or one other character, and the blanks behind it. */
 const char *next_token(const char *at);
 

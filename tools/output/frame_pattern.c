@@ -69,7 +69,7 @@ static const char *scan_number(const char *at, int base, struct number *number)
 	return errno || is_word(*end) ? NULL : end;
 }
 
-static bool is_number_of_kind(const struct scan *scan, char kind,
+static bool is_number_of_kind(const struct pattern_scan *scan, char kind,
 			      const struct number *number)
 {
 	bool is_long = number->digits >= LONG_DIGITS;
@@ -97,8 +97,8 @@ static bool is_number_of_kind(const struct scan *scan, char kind,
 	}
 }
 
-static const char *scan_number_of_kind(const struct scan *scan, char kind,
-				       const char *at)
+static const char *scan_number_of_kind(const struct pattern_scan *scan,
+				       char kind, const char *at)
 {
 	struct number number;
 
@@ -183,7 +183,8 @@ static const char *skip_module(struct frame *frame, const char *at)
 	return close + 1;
 }
 
-static const char *scan_name(const struct scan *scan, char kind, const char *at)
+static const char *scan_name(const struct pattern_scan *scan, char kind,
+			     const char *at)
 {
 	struct frame *frame = scan->frame;
 	const char *name = kind == 'y' ? at : skip_qualifier(frame, at);
@@ -244,7 +245,8 @@ static const char *scan_source_line(const char *at)
 		       NULL;
 }
 
-static const char *scan_part(const struct scan *scan, char kind, const char *at)
+static const char *scan_part(const struct pattern_scan *scan, char kind,
+			     const char *at)
 {
 	switch (kind) {
 	case 'n':
@@ -282,13 +284,13 @@ static const char *scan_up_to(const char *pattern, const char *at)
 }
 
 /* Most patterns fail at their first part, which many of them share. */
-static bool may_match(const struct scan *scan, const char *pattern)
+static bool may_match(const struct pattern_scan *scan, const char *pattern)
 {
 	return *pattern == '%' ? !(scan->absent & 1U << (pattern[1] - 'a')) :
 				 *pattern == *scan->start;
 }
 
-bool match_pattern(struct scan *scan, const char *pattern)
+bool match_pattern(struct pattern_scan *scan, const char *pattern)
 {
 	struct frame *frame = scan->frame;
 	const char *at = scan->start;

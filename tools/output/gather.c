@@ -67,7 +67,7 @@ int report_init(struct report *report, const struct verdict *verdict,
 	vec_sort(&report->unconfirmed, compare_keys);
 	vec_sort(&report->unchecked_changes, compare_keys);
 	if (options->diff)
-		index_attachments(report);
+		index_hooks(report);
 	apply_allow_list(report);
 	/* --at has a scope of its own. */
 	if (!options->places.count)

@@ -15,14 +15,14 @@ static json_object *decision_record(const struct decision *decision)
 	json_object *record = json_object_new_object();
 
 	json_set_text(record, "name", decision->name);
-	if (decision->kind == DECIDER_CALL)
+	if (decision->kind == CONTROL_CALL)
 		json_set_text(record, "target",
 			      strcmp(decision->state, "nothing") ?
 				      decision->state :
 				      NULL);
 	else
 		set_switch(record, "on", decision->state);
-	if (decision->kind == DECIDER_KEY)
+	if (decision->kind == CONTROL_KEY)
 		set_switch(record, "default", decision->initial);
 	json_set_number(record, "sites", decision->sites.count);
 	return record;
@@ -38,7 +38,7 @@ static bool has_selected_site(const struct report *report,
 }
 
 static json_object *list_decisions(struct report *report,
-				   enum decider_kind kind)
+				   enum control_kind kind)
 {
 	json_object *records = json_object_new_array();
 
@@ -52,17 +52,17 @@ static json_object *list_decisions(struct report *report,
 
 json_object *list_features(struct report *report)
 {
-	return list_decisions(report, DECIDER_FEATURE);
+	return list_decisions(report, CONTROL_FEATURE);
 }
 
 json_object *list_keys(struct report *report)
 {
-	return list_decisions(report, DECIDER_KEY);
+	return list_decisions(report, CONTROL_KEY);
 }
 
 json_object *list_calls(struct report *report)
 {
-	return list_decisions(report, DECIDER_CALL);
+	return list_decisions(report, CONTROL_CALL);
 }
 
 static char *switch_text(json_object *record, const char *key)

@@ -20,33 +20,33 @@ static void append_and_free(json_object *array, char *text)
 	free(text);
 }
 
-json_object *short_hook_record(const struct attachment *attachment)
+json_object *short_hook_record(const struct hook *hook)
 {
 	json_object *record = json_object_new_object();
 
-	json_set_text(record, "kind", attachment->kind);
-	set_and_free(record, "handler", describe_handler(attachment));
-	set_and_free(record, "owner", describe_owner(first_owner(attachment)));
+	json_set_text(record, "kind", hook->kind);
+	set_and_free(record, "handler", describe_handler(hook));
+	set_and_free(record, "owner", describe_owner(first_owner(hook)));
 	return record;
 }
 
-json_object *hook_record(const struct attachment *attachment)
+json_object *hook_record(const struct hook *hook)
 {
-	json_object *record = short_hook_record(attachment),
+	json_object *record = short_hook_record(hook),
 		    *targets = json_object_new_array(),
 		    *owners = json_object_new_array();
 
-	vec_for_each(target, &attachment->targets)
+	vec_for_each(target, &hook->targets)
 		append_and_free(targets, xstrdup(target->name));
-	vec_for_each(owner, &attachment->owners)
+	vec_for_each(owner, &hook->owners)
 		append_and_free(owners, describe_owner(owner));
-	set_and_free(record, "target", describe_targets(attachment));
+	set_and_free(record, "target", describe_targets(hook));
 	json_object_object_add(record, "targets", targets);
 	json_object_object_add(record, "owners", owners);
-	if (attachment->program)
-		json_set_number(record, "program", attachment->program);
-	if (first_owner(attachment)->pid)
-		json_set_number(record, "pid", first_owner(attachment)->pid);
+	if (hook->program)
+		json_set_number(record, "program", hook->program);
+	if (first_owner(hook)->pid)
+		json_set_number(record, "pid", first_owner(hook)->pid);
 	return record;
 }
 
@@ -60,15 +60,14 @@ static bool is_named(const struct report *report, const char *name)
 }
 
 /* A tracepoint has only a name, and a module stands for its own hooks too. */
-static bool is_wanted(const struct report *report,
-		      const struct attachment *attachment)
+static bool is_wanted(const struct report *report, const struct hook *hook)
 {
-	const struct owner *owner = first_owner(attachment);
+	const struct owner *owner = first_owner(hook);
 
 	if (!*report->options->patterns ||
 	    (owner->kind == OWNER_MODULE && is_named(report, owner->name)))
 		return true;
-	vec_for_each(target, &attachment->targets)
+	vec_for_each(target, &hook->targets)
 		if (target->address ?
 			    is_selected(&report->ranges,
 					(struct vp_range){ target->address,
@@ -86,9 +85,9 @@ json_object *list_hooks(struct report *report)
 	if (verdict->hooks_unknown)
 		mark_incomplete(report, "the list is incomplete: %s.",
 				verdict->hooks_unknown);
-	vec_for_each(attachment, &verdict->attachments)
-		if (is_wanted(report, attachment))
-			json_object_array_add(records, hook_record(attachment));
+	vec_for_each(hook, &verdict->hooks)
+		if (is_wanted(report, hook))
+			json_object_array_add(records, hook_record(hook));
 	return records;
 }
 

@@ -114,10 +114,10 @@ static void print_hook_counts(FILE *out, const struct verdict *verdict)
 	VEC(const char *) kinds = {};
 
 	print_gauge(
-		out, "hooks", verdict->attachments.count,
+		out, "hooks", verdict->hooks.count,
 		"Probes, tracers, programs and live patches that are attached.");
-	vec_for_each(attachment, &verdict->attachments)
-		vec_push(&kinds, attachment->kind);
+	vec_for_each(hook, &verdict->hooks)
+		vec_push(&kinds, hook->kind);
 	vec_sort(&kinds, by_text);
 	if (kinds.count)
 		begin_gauge(out, "hooks_by_kind", "The same, by kind.");

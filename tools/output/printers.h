@@ -86,7 +86,7 @@ int print_learnt(FILE *out, const struct report *report);
 void print_additions(FILE *out, const struct report *report);
 
 /* For a listing, so that it can say who is attached at a site. */
-void index_attachments(struct report *report);
+void index_hooks(struct report *report);
 void print_attached(FILE *out, const struct report *report,
 		    const struct site *site);
 void json_set_attached(json_object *item, const struct report *report,
@@ -137,9 +137,9 @@ list_printer print_features, print_keys, print_calls;
 list_maker list_hooks;
 list_printer print_hooks;
 
-json_object *hook_record(const struct attachment *attachment);
+json_object *hook_record(const struct hook *hook);
 /* Only its kind, handler and owner. */
-json_object *short_hook_record(const struct attachment *attachment);
+json_object *short_hook_record(const struct hook *hook);
 
 /* list_modules.c: --list modules: where each loaded module came from. */
 

@@ -56,7 +56,7 @@ struct total {
 
 struct attached_site {
 	u64 address;
-	const struct attachment *attachment;
+	const struct hook *hook;
 };
 
 struct report {

@@ -67,7 +67,7 @@ static void add_qualified(struct report *report, const char *pattern,
 /* A tracepoint's key also goes by the tracepoint's name, and a module's without it. */
 static bool is_called(const struct decision *decision, const char *pattern)
 {
-	const char *kind = decider_names[decision->kind];
+	const char *kind = control_names[decision->kind];
 	char *name = xstrdup(decision->name), *module = strstr(name, " [");
 	bool matches;
 

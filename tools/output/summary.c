@@ -168,8 +168,8 @@ static void print_named_decisions(FILE *out, const struct report *report)
 		char *sites = count_of(decision->sites.count, "site");
 
 		print_line(out, report, PLAIN, "%s %s %s %s, with %s",
-			   decider_names[decision->kind], decision->name,
-			   decision->kind == DECIDER_CALL ? "calls" : "is",
+			   control_names[decision->kind], decision->name,
+			   decision->kind == CONTROL_CALL ? "calls" : "is",
 			   decision->state ?: "unknown", sites);
 		free(sites);
 	}

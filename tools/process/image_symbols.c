@@ -238,7 +238,7 @@ bool load_image_symbols(const struct process *process,
 		     by_place_and_rank(symbol - 1, symbol)))
 			symbols_add(symbols, symbol->name, symbol->address,
 				    symbol->size, symbol->function);
-	symbols_close(symbols);
+	symbols_finish(symbols);
 	vec_for_each(symbol, &found.all)
 		free(symbol->name);
 	vec_free(&found.all);

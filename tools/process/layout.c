@@ -4,7 +4,7 @@
 #include "util/util.h"
 
 /* Each mapping starts as a part without an image, until one claims it. */
-struct survey {
+struct scan {
 	const struct process *process;
 	struct layout *layout;
 	struct image *generated;
@@ -19,25 +19,25 @@ const struct part *part_at(const struct layout *layout, u64 address)
 		       NULL;
 }
 
-static const struct mapped_file *file_of(struct survey *survey,
+static const struct mapped_file *file_of(struct scan *scan,
 					 const struct mapping *mapping)
 {
-	struct layout *layout = survey->layout;
+	struct layout *layout = scan->layout;
 
 	vec_for_each(file, &layout->files)
 		if (same_file((*file)->mapping, mapping) &&
 		    !strcmp((*file)->mapping->path, mapping->path))
 			return *file;
-	vec_push(&layout->files, mapped_file_open(survey->process, mapping));
+	vec_push(&layout->files, mapped_file_open(scan->process, mapping));
 	return *vec_last(&layout->files);
 }
 
-static struct image *add_image(struct survey *survey, struct image image)
+static struct image *add_image(struct scan *scan, struct image image)
 {
 	if (image.file)
 		image.name = strrchr(image.file->mapping->path, '/') + 1;
-	vec_push(&survey->layout->images, xmemdup(&image, sizeof(image)));
-	return *vec_last(&survey->layout->images);
+	vec_push(&scan->layout->images, xmemdup(&image, sizeof(image)));
+	return *vec_last(&scan->layout->images);
 }
 
 /* Returns the index of the first part at or above @address. */
@@ -58,10 +58,10 @@ static size_t split_at(struct layout *layout, u64 address)
 }
 
 /* The pages that a segment's file contents take up in memory. */
-static struct part segment_pages(const struct survey *survey,
+static struct part segment_pages(const struct scan *scan,
 				 const Elf64_Phdr *segment, u64 bias)
 {
-	u64 page = survey->process->page_size, start = segment->p_vaddr + bias;
+	u64 page = scan->process->page_size, start = segment->p_vaddr + bias;
 
 	return (struct part){
 		.start = start & -page,
@@ -73,12 +73,12 @@ static struct part segment_pages(const struct survey *survey,
 }
 
 /* The segment that @part maps, if the file is loaded with @bias; or NULL. */
-static const Elf64_Phdr *segment_of(const struct survey *survey,
+static const Elf64_Phdr *segment_of(const struct scan *scan,
 				    const struct mapped_file *file,
 				    const struct part *part, u64 bias)
 {
 	vec_for_each(segment, &file->segments) {
-		struct part pages = segment_pages(survey, segment, bias);
+		struct part pages = segment_pages(scan, segment, bias);
 
 		if (part->start >= pages.start && part->start < pages.end &&
 		    part->start - part->offset == pages.start - pages.offset)
@@ -94,30 +94,28 @@ static u64 bias_for(const Elf64_Phdr *segment, const struct part *part)
 }
 
 /* A loader maps several segments; whoever else maps the file takes one piece. */
-static bool is_loaded(const struct survey *survey,
-		      const struct mapped_file *file, const struct part *first,
-		      u64 bias)
+static bool is_loaded(const struct scan *scan, const struct mapped_file *file,
+		      const struct part *first, u64 bias)
 {
-	const Elf64_Phdr *own = segment_of(survey, file, first, bias);
-	u64 end = segment_pages(survey, vec_last(&file->segments), bias).end;
+	const Elf64_Phdr *own = segment_of(scan, file, first, bias);
+	u64 end = segment_pages(scan, vec_last(&file->segments), bias).end;
 
 	for (const struct part *part = first + 1;
-	     own && part <= vec_last(&survey->layout->parts) &&
-	     part->start < end;
+	     own && part <= vec_last(&scan->layout->parts) && part->start < end;
 	     part++)
 		if (same_file(part->mapping, first->mapping) &&
-		    (segment_of(survey, file, part, bias) ?: own) != own)
+		    (segment_of(scan, file, part, bias) ?: own) != own)
 			return true;
 	return false;
 }
 
-static bool has_variables_at(const struct survey *survey,
+static bool has_variables_at(const struct scan *scan,
 			     const struct mapped_file *file, u64 bias)
 {
-	vec_for_each(part, &survey->layout->parts) {
+	vec_for_each(part, &scan->layout->parts) {
 		const Elf64_Phdr *segment =
 			same_file(part->mapping, file->mapping) ?
-				segment_of(survey, file, part, bias) :
+				segment_of(scan, file, part, bias) :
 				NULL;
 
 		if (segment && segment->p_flags & PF_W &&
@@ -128,19 +126,19 @@ static bool has_variables_at(const struct survey *survey,
 }
 
 /* If all but its variables was swapped, they still tell where the file's code belongs. */
-static bool is_loaded_and_covered(const struct survey *survey,
+static bool is_loaded_and_covered(const struct scan *scan,
 				  const struct mapped_file *file,
 				  const struct part *first, u64 bias)
 {
-	if (!segment_of(survey, file, first, bias))
+	if (!segment_of(scan, file, first, bias))
 		return false;
 	vec_for_each(segment, &file->segments) {
 		const struct part *cover =
-			part_at(survey->layout, segment->p_vaddr + bias);
+			part_at(scan->layout, segment->p_vaddr + bias);
 
 		if (segment->p_flags & PF_X && cover && cover->code &&
 		    !cover->image)
-			return has_variables_at(survey, file, bias);
+			return has_variables_at(scan, file, bias);
 	}
 	return false;
 }
@@ -159,13 +157,13 @@ static bool is_in_place(const struct part *part, const struct mapped_file *file,
 }
 
 /* A loader maps the whole file first, and then moves each segment into place. */
-static bool is_half_mapped(const struct survey *survey,
+static bool is_half_mapped(const struct scan *scan,
 			   const struct mapped_file *file, u64 bias)
 {
 	struct part pages =
-		segment_pages(survey, vec_last(&file->segments), bias);
+		segment_pages(scan, vec_last(&file->segments), bias);
 	const struct mapping *last =
-		mapping_at(&survey->process->maps, pages.start);
+		mapping_at(&scan->process->maps, pages.start);
 
 	return last && same_file(last, file->mapping) &&
 	       last->start - last->offset != pages.start - pages.offset;
@@ -200,10 +198,10 @@ static void claim(struct layout *layout, struct image *image, struct part pages)
 }
 
 /* What is left of the loader's first mapping between two segments can look like one. */
-static bool is_in_hole(const struct survey *survey,
-		       const struct mapped_file *file, const struct part *part)
+static bool is_in_hole(const struct scan *scan, const struct mapped_file *file,
+		       const struct part *part)
 {
-	vec_for_each(image, &survey->layout->images) {
+	vec_for_each(image, &scan->layout->images) {
 		u64 address = part->start - (*image)->bias;
 
 		if ((*image)->loaded && (*image)->file == file &&
@@ -214,31 +212,31 @@ static bool is_in_hole(const struct survey *survey,
 	return false;
 }
 
-static bool claim_if_loaded(struct survey *survey,
-			    const struct mapped_file *file, struct part *part)
+static bool claim_if_loaded(struct scan *scan, const struct mapped_file *file,
+			    struct part *part)
 {
 	struct image image = { IMAGE_FILE, .file = file, .loaded = true };
 	struct image *added;
 
-	if (is_in_hole(survey, file, part))
+	if (is_in_hole(scan, file, part))
 		return false;
 	vec_for_each(candidate, &file->segments) {
 		image.bias = bias_for(candidate, part);
-		if (!is_loaded(survey, file, part, image.bias) &&
-		    !is_loaded_and_covered(survey, file, part, image.bias))
+		if (!is_loaded(scan, file, part, image.bias) &&
+		    !is_loaded_and_covered(scan, file, part, image.bias))
 			continue;
-		image.half_mapped = is_half_mapped(survey, file, image.bias);
-		added = add_image(survey, image);
+		image.half_mapped = is_half_mapped(scan, file, image.bias);
+		added = add_image(scan, image);
 		vec_for_each(segment, &file->segments)
-			claim(survey->layout, added,
-			      segment_pages(survey, segment, image.bias));
+			claim(scan->layout, added,
+			      segment_pages(scan, segment, image.bias));
 		return true;
 	}
 	return false;
 }
 
 /* Such as the copy of its built-in functions that V8 maps beside its JIT code. */
-static void claim_piece(struct survey *survey, const struct mapped_file *file,
+static void claim_piece(struct scan *scan, const struct mapped_file *file,
 			struct part *part)
 {
 	struct image image = { IMAGE_FILE, .file = file,
@@ -253,7 +251,7 @@ static void claim_piece(struct survey *survey, const struct mapped_file *file,
 			part->kind = segment->p_flags & PF_W ? PART_VARIABLE :
 							       PART_CONSTANT;
 		}
-	part->image = add_image(survey, image);
+	part->image = add_image(scan, image);
 }
 
 static bool has_code(const struct process *process,
@@ -265,12 +263,12 @@ static bool has_code(const struct process *process,
 	return false;
 }
 
-static void claim_lost(struct survey *survey, const struct mapped_file *file)
+static void claim_lost(struct scan *scan, const struct mapped_file *file)
 {
 	struct image *image =
-		add_image(survey, (struct image){ IMAGE_LOST, .file = file });
+		add_image(scan, (struct image){ IMAGE_LOST, .file = file });
 
-	vec_for_each(part, &survey->layout->parts)
+	vec_for_each(part, &scan->layout->parts)
 		if (!part->image && is_accessible(part->mapping) &&
 		    same_file(part->mapping, file->mapping)) {
 			part->image = image;
@@ -287,32 +285,31 @@ static bool is_anonymous(const struct mapping *mapping)
 		(mapping->shared || !strcmp(mapping->path, "/anon_hugepage")));
 }
 
-static void claim_by_file(struct survey *survey, struct part *part)
+static void claim_by_file(struct scan *scan, struct part *part)
 {
-	const struct mapped_file *file = file_of(survey, part->mapping);
+	const struct mapped_file *file = file_of(scan, part->mapping);
 
 	/* Unread, a file may be a library even if other memory covers all its code. */
 	if (file->fd < 0 && is_accessible(part->mapping) &&
-	    (file->failed || has_code(survey->process, file)))
-		claim_lost(survey, file);
-	else if (file->fd >= 0 && !claim_if_loaded(survey, file, part) &&
+	    (file->failed || has_code(scan->process, file)))
+		claim_lost(scan, file);
+	else if (file->fd >= 0 && !claim_if_loaded(scan, file, part) &&
 		 part->code)
-		claim_piece(survey, file, part);
+		claim_piece(scan, file, part);
 }
 
-static void claim_fileless(struct survey *survey, struct part *part)
+static void claim_fileless(struct scan *scan, struct part *part)
 {
 	if (!strcmp(part->mapping->path, "[vdso]")) {
-		part->image = add_image(survey,
-					(struct image){ IMAGE_VDSO, "vdso",
+		part->image =
+			add_image(scan, (struct image){ IMAGE_VDSO, "vdso",
 							.bias = part->start });
 		return;
 	}
-	if (!survey->generated)
-		survey->generated =
-			add_image(survey, (struct image){ IMAGE_GENERATED,
-							  .name = "jit" });
-	part->image = survey->generated;
+	if (!scan->generated)
+		scan->generated = add_image(
+			scan, (struct image){ IMAGE_GENERATED, .name = "jit" });
+	part->image = scan->generated;
 }
 
 /* mprotect() splits a mapping, but an instruction can lie across the seam. */
@@ -368,7 +365,7 @@ static void list_parts(struct layout *layout, const struct process *process)
 
 void layout_find(struct layout *layout, const struct process *process)
 {
-	struct survey survey = { process, layout, NULL };
+	struct scan scan = { process, layout, NULL };
 
 	*layout = (struct layout){};
 	/* Each mapped file stays open, and a process can have thousands. */
@@ -380,11 +377,11 @@ void layout_find(struct layout *layout, const struct process *process)
 
 		if (!part->image && !is_anonymous(part->mapping) &&
 		    (part->code || !part->mapping->shared))
-			claim_by_file(&survey, part);
+			claim_by_file(&scan, part);
 	}
 	vec_for_each(part, &layout->parts)
 		if (!part->image && part->code)
-			claim_fileless(&survey, part);
+			claim_fileless(&scan, part);
 	keep_claimed_parts(layout);
 	vec_for_each(part, &layout->parts)
 		vec_push(&part->image->parts, part);

@@ -168,7 +168,7 @@ static struct object *new_object(const struct image *image)
 		object->path = xstrdup(image->file->path);
 	if (image->file && image->file->elf)
 		object->build_id = build_id_of(image->file->elf);
-	symbols_close(&object->symbols);
+	symbols_finish(&object->symbols);
 	return object;
 }
 

@@ -176,13 +176,13 @@ static void list_key_sites(struct profile *profile)
 {
 	vec_for_each(object, &profile->run.verdict.objects)
 		vec_for_each(choice, &(*object)->choices)
-			if (choice->kind == DECIDER_KEY)
+			if (choice->kind == CONTROL_KEY)
 				vec_push(&profile->key_sites, *choice);
 	vec_sort(&profile->key_sites, compare_keys);
 }
 
 /* A file that the folder carries was sound when it was saved. */
-static int check_carried_files(const struct profile *profile)
+static int check_embedded_files(const struct profile *profile)
 {
 	const struct live *live = &profile->run.subject.live;
 	size_t size;
@@ -191,7 +191,7 @@ static int check_carried_files(const struct profile *profile)
 		return fail("%s.", live->failure);
 	vec_for_each(gap, &profile->run.verdict.gaps)
 		if (is_whole_module(gap) && gap->kind != GAP_EXCUSED &&
-		    find_carried(live, &gap->object->build_id, &size))
+		    find_embedded(live, &gap->object->build_id, &size))
 			return fail("%s.", gap->reason);
 	return 0;
 }
@@ -202,7 +202,7 @@ static bool may_do_without_verdict(const struct profile *profile)
 	size_t size;
 
 	return subject->state && !subject->live.failure &&
-	       !find_carried(&subject->live, &subject->live.build_id, &size);
+	       !find_embedded(&subject->live, &subject->live.build_id, &size);
 }
 
 /* Without a verdict, causes still follow from names and from instructions. */
@@ -212,7 +212,7 @@ static int judge_code(struct profile *profile,
 	struct verify_options files = options->files;
 
 	files.live = profile->path;
-	files.for_listing = files.uses_carried_files = true;
+	files.for_listing = files.uses_embedded_files = true;
 	if (!memory_file_note(&profile->code.kcore, VP_NOTE_NAME,
 			      VP_NOTE_KERNEL)) {
 		warn_of(profile,
@@ -232,7 +232,7 @@ static int judge_code(struct profile *profile,
 		sources_new(&profile->run.verdict, options->source_dir, false);
 	list_findings(profile);
 	list_key_sites(profile);
-	return check_carried_files(profile);
+	return check_embedded_files(profile);
 }
 
 static int take_events(FILE *evlist, void *profile)

@@ -14,7 +14,7 @@ static int write_snapshot_as_core(const struct kcore_dir *contents, int fd)
 	struct elf_writer writer = { .type = ET_EXEC };
 	int result;
 
-	take_to_writer(&contents->take, &writer);
+	attempt_to_writer(&contents->attempt, &writer);
 	vec_for_each(file, &contents->files)
 		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
 				    PROFILE_NOTE_FILE, file->bytes, file->size);
@@ -38,7 +38,7 @@ static int write_kcore(const struct kcore_dir *contents, FILE *out)
 
 	if (contents->is_snapshot)
 		return write_snapshot_as_core(contents, fileno(out));
-	capture_to_writer(&contents->take.capture, &writer);
+	capture_to_writer(&contents->attempt.capture, &writer);
 	result = elf_writer_write(&writer, fileno(out));
 	elf_writer_free(&writer);
 	return result;
@@ -72,7 +72,7 @@ static void print_bounds(FILE *out, const struct capture *capture)
 /* From our own symbols, as /proc/kallsyms shows most users only zeros. */
 static int write_kallsyms(const struct kcore_dir *contents, FILE *out)
 {
-	const struct capture *capture = &contents->take.capture;
+	const struct capture *capture = &contents->attempt.capture;
 
 	print_bounds(out, capture);
 	vec_for_each(symbol, &capture->symbols) {
@@ -110,7 +110,7 @@ static int write_modules(const struct kcore_dir *contents, FILE *out)
 	vec_for_each(module, &contents->departed)
 		print_module(out, (*module)->name, (*module)->start,
 			     (*module)->size);
-	vec_for_each(module, &contents->take.capture.subject->modules.all)
+	vec_for_each(module, &contents->attempt.capture.subject->modules.all)
 		if (!has_departed(contents, module->info.name))
 			print_module(out, module->info.name,
 				     module->info.groups[VP_TEXT].start,

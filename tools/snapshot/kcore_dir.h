@@ -13,9 +13,9 @@
 #include "source/source.h"
 
 struct kcore_dir {
-	struct take take; /* perf sees only the pieces that have PF_X */
+	struct attempt attempt; /* perf sees only the pieces that have PF_X */
 	bool is_snapshot; /* otherwise the kcore holds the pieces alone */
-	VEC(struct blob) files; /* notes, as source/carried.h has them */
+	VEC(struct blob) files; /* notes, as source/source.h has them */
 	VEC(struct vp_range) changes; /* of the code, during the recording */
 	/* Recorded, but not loaded now as they were then. */
 	VEC(const struct recorded_module *) departed;

@@ -6,7 +6,7 @@
 #include "state/hook_records.h"
 #include "util/util.h"
 
-#define MAX_TAKES 4
+#define MAX_ATTEMPTS 4
 
 /* The verifier has reread whatever it caught half-patched. */
 static void use_settled_bytes(struct capture *capture,
@@ -25,29 +25,30 @@ static void use_settled_bytes(struct capture *capture,
 		}
 }
 
-static int take_kernel(struct take *take, const struct verify_options *files)
+static int take_kernel(struct attempt *attempt,
+		       const struct verify_options *files)
 {
-	*take = (struct take){};
-	if (verify_kernel(files, &take->run)) {
-		take->unverified = xstrdup(last_error());
+	*attempt = (struct attempt){};
+	if (verify_kernel(files, &attempt->run)) {
+		attempt->unverified = xstrdup(last_error());
 		/* A file that was named has to be the right one. */
-		if (!take->run.subject.state || files->vmlinux)
+		if (!attempt->run.subject.state || files->vmlinux)
 			return -1;
 	}
-	find_holders(take->run.subject.state);
-	if (capture_take(&take->capture, &take->run.subject))
+	find_holders(attempt->run.subject.state);
+	if (capture_take(&attempt->capture, &attempt->run.subject))
 		return -1;
-	if (!take->unverified)
-		use_settled_bytes(&take->capture, &take->run.verdict);
-	return capture_generated_code(&take->capture);
+	if (!attempt->unverified)
+		use_settled_bytes(&attempt->capture, &attempt->run.verdict);
+	return capture_generated_code(&attempt->capture);
 }
 
-void take_free(struct take *take)
+void attempt_free(struct attempt *attempt)
 {
-	capture_free(&take->capture);
-	verification_free(&take->run);
-	free(take->unverified);
-	*take = (struct take){};
+	capture_free(&attempt->capture);
+	verification_free(&attempt->run);
+	free(attempt->unverified);
+	*attempt = (struct attempt){};
 }
 
 static void add_symbols(struct elf_writer *writer,
@@ -83,12 +84,12 @@ static void add_modules(struct elf_writer *writer,
 }
 
 /* Without a check, a running kernel's lists might not belong with its bytes. */
-static void add_state(struct elf_writer *writer, const struct take *take)
+static void add_state(struct elf_writer *writer, const struct attempt *attempt)
 {
-	const struct subject *subject = &take->run.subject;
+	const struct subject *subject = &attempt->run.subject;
 	struct blob state;
 
-	if (subject->live.running && take->unverified)
+	if (subject->live.running && attempt->unverified)
 		return;
 	for (int list = 0; !subject->live.running && list < NR_STATE_LISTS;
 	     list++)
@@ -103,49 +104,49 @@ static void add_state(struct elf_writer *writer, const struct take *take)
  * A snapshot must not get a better verdict than its source. One of a running kernel is
  * checked for that. A module's file is no part of the source, and may be there later.
  */
-static const char *gap_of_source(const struct take *take)
+static const char *gap_of_source(const struct attempt *attempt)
 {
-	const struct live *live = &take->run.subject.live;
+	const struct live *live = &attempt->run.subject.live;
 
-	if (take->unverified && live->has_heap)
+	if (attempt->unverified && live->has_heap)
 		return "it was taken without the kernel's image, so it lacks the function pointers. Take it again, and give vmlinux-snapshot the files";
-	if (live->saved_gap || live->running || take->unverified)
+	if (live->saved_gap || live->running || attempt->unverified)
 		return live->saved_gap;
-	vec_for_each(gap, &take->run.verdict.gaps)
+	vec_for_each(gap, &attempt->run.verdict.gaps)
 		if (gap->kind == GAP_FAILED &&
 		    (!gap->object || gap->object->areas.count))
 			return gap->reason;
 	return NULL;
 }
 
-static void add_notes(struct elf_writer *writer, const struct take *take)
+static void add_notes(struct elf_writer *writer, const struct attempt *attempt)
 {
-	const struct live *live = &take->run.subject.live;
-	const char *gap = gap_of_source(take);
+	const struct live *live = &attempt->run.subject.live;
+	const char *gap = gap_of_source(attempt);
 
 	add_note(writer, VP_NOTE_KERNEL, &live->kernel, sizeof(live->kernel));
 	add_note(writer, VP_NOTE_WITHHELD, live->withheld.items,
 		 live->withheld.count * sizeof(*live->withheld.items));
-	add_modules(writer, &take->capture);
+	add_modules(writer, &attempt->capture);
 	if (live->has_variables || live->saved_state.size)
-		add_state(writer, take);
+		add_state(writer, attempt);
 	if (gap)
 		add_note(writer, VP_NOTE_GAP, gap, strlen(gap));
 }
 
-void take_to_writer(const struct take *take, struct elf_writer *writer)
+void attempt_to_writer(const struct attempt *attempt, struct elf_writer *writer)
 {
-	capture_to_writer(&take->capture, writer);
-	add_symbols(writer, &take->capture);
-	add_notes(writer, take);
+	capture_to_writer(&attempt->capture, writer);
+	add_symbols(writer, &attempt->capture);
+	add_notes(writer, attempt);
 }
 
-static int write_take(const struct take *take, int fd)
+static int write_attempt(const struct attempt *attempt, int fd)
 {
 	struct elf_writer writer = { .type = ET_EXEC };
 	int result;
 
-	take_to_writer(take, &writer);
+	attempt_to_writer(attempt, &writer);
 	result = elf_writer_write(&writer, fd);
 	elf_writer_free(&writer);
 	return result;
@@ -179,34 +180,34 @@ static bool same_verdict(const struct verdict *a, const struct verdict *b)
 }
 
 /* A key that flipped meanwhile leaves bytes and state from different moments. */
-static bool is_faithful(const struct take *take, int fd,
+static bool is_faithful(const struct attempt *attempt, int fd,
 			struct verify_options options)
 {
 	struct verification offline;
 	char *path;
 	bool same;
 
-	if (!take->run.subject.live.running)
+	if (!attempt->run.subject.live.running)
 		return true;
-	if (!capture_is_whole(&take->capture))
+	if (!capture_is_whole(&attempt->capture))
 		return false;
-	if (take->unverified)
+	if (attempt->unverified)
 		return true;
 	options.live = path = xasprintf("/proc/self/fd/%d", fd);
 	same = !verify_kernel(&options, &offline) &&
-	       same_verdict(&take->run.verdict, &offline.verdict);
+	       same_verdict(&attempt->run.verdict, &offline.verdict);
 	verification_free(&offline);
 	free(path);
 	return same;
 }
 
-static void warn_of_modules_without_state(const struct take *take,
+static void warn_of_modules_without_state(const struct attempt *attempt,
 					  snapshot_warner *warn)
 {
 	const char *first = NULL;
 	size_t count = 0;
 
-	vec_for_each(object, &take->run.verdict.objects)
+	vec_for_each(object, &attempt->run.verdict.objects)
 		if ((*object)->module && !(*object)->path && !count++)
 			first = (*object)->name;
 	if (count)
@@ -214,66 +215,67 @@ static void warn_of_modules_without_state(const struct take *take,
 		     first, count > 1 ? " and other modules" : "");
 }
 
-static void warn_of_lacks(const struct take *take, snapshot_warner *warn)
+static void warn_of_lacks(const struct attempt *attempt, snapshot_warner *warn)
 {
-	const char *gap = gap_of_source(take);
+	const char *gap = gap_of_source(attempt);
 
 	if (gap)
 		warn("the snapshot cannot pass a check: %s", gap);
-	if (!take->run.subject.live.has_variables)
+	if (!attempt->run.subject.live.has_variables)
 		return;
-	if (take->unverified)
+	if (attempt->unverified)
 		warn("the snapshot has the code, but the kernel's state is missing: %s",
-		     take->unverified);
+		     attempt->unverified);
 	else
-		warn_of_modules_without_state(take, warn);
-	warn_of_unread_code(&take->capture, warn);
+		warn_of_modules_without_state(attempt, warn);
+	warn_of_unread_code(&attempt->capture, warn);
 }
 
-int write_best_take(struct take *take, const char *path, int fd,
-		    const struct verify_options *files, snapshot_warner *warn)
+int write_best_attempt(struct attempt *attempt, const char *path, int fd,
+		       const struct verify_options *files,
+		       snapshot_warner *warn)
 {
 	int result = SNAPSHOT_UNSETTLED;
 
-	for (int left = MAX_TAKES; left-- && result == SNAPSHOT_UNSETTLED;) {
-		if (left < MAX_TAKES - 1)
-			take_free(take);
-		if (take_kernel(take, files))
+	for (int left = MAX_ATTEMPTS; left-- && result == SNAPSHOT_UNSETTLED;) {
+		if (left < MAX_ATTEMPTS - 1)
+			attempt_free(attempt);
+		if (take_kernel(attempt, files))
 			result = -1;
-		else if (write_take(take, fd))
+		else if (write_attempt(attempt, fd))
 			result = cannot_save(path);
-		else if (is_faithful(take, fd, *files))
+		else if (is_faithful(attempt, fd, *files))
 			result = 0;
-		if (result >= 0 && take->run.subject.live.failure)
-			result = fail("%s.", take->run.subject.live.failure);
+		if (result >= 0 && attempt->run.subject.live.failure)
+			result = fail("%s.", attempt->run.subject.live.failure);
 	}
 	if (result >= 0)
-		warn_of_lacks(take, warn);
+		warn_of_lacks(attempt, warn);
 	return result;
 }
 
 void warn_of_unrest(const char *path, snapshot_warner *warn)
 {
 	warn("saved %s, but the kernel changed during each of %d tries, so its verdict can differ from the live one. Take it again at a quieter time.",
-	     path, MAX_TAKES);
+	     path, MAX_ATTEMPTS);
 }
 
 int save_kernel(const char *path, const struct verify_options *files,
 		snapshot_warner *warn)
 {
 	struct output output;
-	struct take take = {};
-	int result =
-		output_open(&output, path, OUTPUT_SNAPSHOT) ||
-				output_spare(&output, files->live) ||
-				output_spare(&output, files->vmlinux) ?
-			cannot_save(path) :
-			write_best_take(&take, path, output.fd, files, warn);
+	struct attempt attempt = {};
+	int result = output_open(&output, path, OUTPUT_SNAPSHOT) ||
+				     output_spare(&output, files->live) ||
+				     output_spare(&output, files->vmlinux) ?
+			     cannot_save(path) :
+			     write_best_attempt(&attempt, path, output.fd,
+						files, warn);
 
 	if (result >= 0 && output_commit(&output))
 		result = cannot_save(path);
 	output_close(&output);
-	take_free(&take);
+	attempt_free(&attempt);
 	if (result == SNAPSHOT_UNSETTLED)
 		warn_of_unrest(path, warn);
 	return result;

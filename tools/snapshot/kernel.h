@@ -17,7 +17,7 @@ int save_kernel(const char *path, const struct verify_options *files,
 		snapshot_warner *warn);
 
 /* One reading of a kernel, for those who store it in another form too. */
-struct take {
+struct attempt {
 	struct verification run;
 	char *unverified; /* why there is no verdict, or NULL */
 	struct capture capture;
@@ -25,12 +25,14 @@ struct take {
 
 /*
  * Writes a snapshot to @fd, which errors call @path, and returns as save_kernel()
- * does. @take must not move. Free it whatever the result.
+ * does. @attempt must not move. Free it whatever the result.
  */
-int write_best_take(struct take *take, const char *path, int fd,
-		    const struct verify_options *files, snapshot_warner *warn);
-void take_to_writer(const struct take *take, struct elf_writer *writer);
-void take_free(struct take *take);
+int write_best_attempt(struct attempt *attempt, const char *path, int fd,
+		       const struct verify_options *files,
+		       snapshot_warner *warn);
+void attempt_to_writer(const struct attempt *attempt,
+		       struct elf_writer *writer);
+void attempt_free(struct attempt *attempt);
 void warn_of_unrest(const char *path, snapshot_warner *warn);
 
 /* generated.c: Code that the kernel made itself: BPF programs, trampolines and probe pages. */

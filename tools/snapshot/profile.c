@@ -172,7 +172,7 @@ static bool is_newcomer_in_old_place(const struct kcore_dir *contents,
 		return false;
 	vec_for_each(module, &recording->modules)
 		if (module->start == piece->start &&
-		    is_still_loaded(&contents->take.capture, module))
+		    is_still_loaded(&contents->attempt.capture, module))
 			return false;
 	return true;
 }
@@ -180,7 +180,7 @@ static bool is_newcomer_in_old_place(const struct kcore_dir *contents,
 static void choose_code(struct kcore_dir *contents,
 			const struct recording *recording)
 {
-	struct capture *capture = &contents->take.capture;
+	struct capture *capture = &contents->attempt.capture;
 
 	vec_for_each(module, &recording->modules)
 		if (!is_still_loaded(capture, module))
@@ -206,11 +206,11 @@ static bool is_perfs_own_change(const struct verdict *verdict, u64 start,
 static void find_changes(struct kcore_dir *contents,
 			 const struct capture *before)
 {
-	const struct verdict *verdict = &contents->take.run.verdict;
+	const struct verdict *verdict = &contents->attempt.run.verdict;
 
 	vec_for_each(old, &before->pieces) {
 		const struct piece *now =
-			piece_at(&contents->take.capture, old->start);
+			piece_at(&contents->attempt.capture, old->start);
 
 		if (!now || !(now->flags & PF_X) || now->start != old->start ||
 		    now->bytes.size != old->bytes.size)
@@ -259,14 +259,14 @@ static int open_own_profile(struct profile *profile, const char *live)
 }
 
 /* All that perf top needs. */
-static int take_code_alone(struct take *take, const char *live,
+static int take_code_alone(struct attempt *attempt, const char *live,
 			   snapshot_warner *warn)
 {
-	if (subject_open(&take->run.subject, live) ||
-	    capture_take(&take->capture, &take->run.subject) ||
-	    capture_generated_code(&take->capture))
+	if (subject_open(&attempt->run.subject, live) ||
+	    capture_take(&attempt->capture, &attempt->run.subject) ||
+	    capture_generated_code(&attempt->capture))
 		return -1;
-	warn_of_unread_code(&take->capture, warn);
+	warn_of_unread_code(&attempt->capture, warn);
 	return 0;
 }
 
@@ -292,10 +292,11 @@ static int take_snapshot(struct kcore_dir *contents,
 			 snapshot_warner *warn)
 {
 	struct output output = { .fd = -1, .stream = -1 };
-	int result = open_snapshot(&output, request) ?:
-			     write_best_take(&contents->take,
-					     request->snapshot ?: request->path,
-					     output.fd, request->files, warn);
+	int result =
+		open_snapshot(&output, request) ?:
+			write_best_attempt(&contents->attempt,
+					   request->snapshot ?: request->path,
+					   output.fd, request->files, warn);
 
 	if (result >= 0 && request->snapshot && output_commit(&output))
 		result = cannot_save(request->snapshot);
@@ -316,7 +317,7 @@ static void kcore_dir_free(struct kcore_dir *contents)
 	vec_free(&contents->files);
 	vec_free(&contents->changes);
 	vec_free(&contents->departed);
-	take_free(&contents->take);
+	attempt_free(&contents->attempt);
 }
 
 int save_with_profile(const struct profile_request *request,
@@ -329,7 +330,7 @@ int save_with_profile(const struct profile_request *request,
 	if (!result)
 		result = profile.has_recording || request->snapshot ?
 				 take_snapshot(&contents, request, warn) :
-				 take_code_alone(&contents.take,
+				 take_code_alone(&contents.attempt,
 						 request->files->live, warn);
 	if (result >= 0 && save_code(&profile, &contents, warn))
 		result = -1;

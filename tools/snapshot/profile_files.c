@@ -8,14 +8,14 @@
 #include "util/util.h"
 
 /* Notes are read whole. Only files with their debug info come near this. */
-#define MAX_CARRIED_MIB 192
+#define MAX_EMBEDDED_MIB 192
 /* With the padding behind it. */
 #define DEFAULT_INITRAMFS_SIZE 520
 
 static struct blob wrap(const struct object *object, const struct blob *file)
 {
-	struct blob note = blob_new(sizeof(struct carried_head) + file->size);
-	struct carried_head *head = (struct carried_head *)note.bytes;
+	struct blob note = blob_new(sizeof(struct embedded_head) + file->size);
+	struct embedded_head *head = (struct embedded_head *)note.bytes;
 
 	head->build_id_size =
 		min_u64(object->build_id.size, sizeof(head->build_id));
@@ -91,13 +91,13 @@ static int copy_file(const struct verification *run,
 		     struct blob *note)
 {
 	size_t size;
-	const void *carried =
-		find_carried(&run->subject.live, &object->build_id, &size);
+	const void *embedded =
+		find_embedded(&run->subject.live, &object->build_id, &size);
 	struct blob file;
 
 	*note = (struct blob){};
-	if (carried) {
-		*note = blob_copy(carried, size);
+	if (embedded) {
+		*note = blob_copy(embedded, size);
 		return 0;
 	}
 	if (blob_load(&file, object->path))
@@ -108,7 +108,7 @@ static int copy_file(const struct verification *run,
 		*note = wrap(object, &file);
 	else if (file.size)
 		set_error("a profile carries at most %d MiB of files",
-			  MAX_CARRIED_MIB);
+			  MAX_EMBEDDED_MIB);
 	else
 		set_error("it cannot be read twice");
 	blob_free(&file);
@@ -117,10 +117,10 @@ static int copy_file(const struct verification *run,
 
 void gather_files(struct kcore_dir *contents, snapshot_warner *warn)
 {
-	const struct verification *run = &contents->take.run;
-	size_t room = (size_t)MAX_CARRIED_MIB << 20;
+	const struct verification *run = &contents->attempt.run;
+	size_t room = (size_t)MAX_EMBEDDED_MIB << 20;
 
-	if (contents->take.unverified)
+	if (contents->attempt.unverified)
 		return;
 	vec_for_each(object, &run->verdict.objects) {
 		struct blob note;

@@ -164,7 +164,7 @@ static int too_many(const char *label)
 		label, MAX_FUNCTIONS);
 }
 
-/* Namesakes are told apart by their addresses. */
+/* Duplicate symbols are told apart by their addresses. */
 static int add_match(const struct text_symbols *symbols,
 		     const struct text_symbol *symbol,
 		     struct function *function)

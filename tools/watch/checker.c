@@ -5,15 +5,15 @@
 #include "util/util.h"
 #include "watch/scan.h"
 
-static int survey_verdict(struct survey *survey, const struct verdict *verdict,
-			  const struct report_options *options)
+static int scan_verdict(struct scan *scan, const struct verdict *verdict,
+			const struct report_options *options)
 {
 	struct report report;
 	int result = report_init(&report, verdict, options);
 
 	if (!result) {
-		survey_fill(survey, &report);
-		survey->metrics_failed = !save_metrics(options, &report);
+		scan_fill(scan, &report);
+		scan->metrics_failed = !save_metrics(options, &report);
 	}
 	report_free(&report);
 	return result;
@@ -27,28 +27,28 @@ static int need_running(const struct live *live)
 			    live->path);
 }
 
-static struct survey check_now(struct checker *checker)
+static struct scan check_now(struct checker *checker)
 {
-	struct survey survey = { .began = clock_now() };
+	struct scan scan = { .began = clock_now() };
 	struct verification run;
 
-	checker->report.began = survey.began;
+	checker->report.began = scan.began;
 	if (verify_kernel(&checker->verify, &run) ||
 	    need_running(&run.subject.live) ||
-	    survey_verdict(&survey, &run.verdict, &checker->report)) {
-		survey_fail(&survey, last_error());
+	    scan_verdict(&scan, &run.verdict, &checker->report)) {
+		scan_fail(&scan, last_error());
 		save_metrics(&checker->report, NULL);
 	}
-	survey.source_failed = run.subject.live.failure;
+	scan.source_failed = run.subject.live.failure;
 	verification_free(&run);
-	return survey;
+	return scan;
 }
 
 static void *run_check(void *context)
 {
 	struct checker *checker = context;
 
-	checker->survey = check_now(checker);
+	checker->scan = check_now(checker);
 	eventfd_write(checker->fd, 1);
 	return NULL;
 }
@@ -62,7 +62,7 @@ void checker_start(struct checker *checker)
 	run_check(checker);
 }
 
-struct survey checker_finish(struct checker *checker)
+struct scan checker_finish(struct checker *checker)
 {
 	eventfd_t count;
 
@@ -70,5 +70,5 @@ struct survey checker_finish(struct checker *checker)
 	if (!pthread_equal(checker->thread, pthread_self()))
 		pthread_join(checker->thread, NULL);
 	checker->is_busy = false;
-	return checker->survey;
+	return checker->scan;
 }

@@ -14,7 +14,7 @@ static const struct {
 	[FACT_HOOK] = { "hook", "new hook on", "hook gone from", PLAIN },
 };
 
-static void catch_up(const struct survey *known, struct survey *fresh)
+static void catch_up(const struct scan *known, struct scan *fresh)
 {
 	for (size_t i = 0; i < known->decisions.all.count; i++) {
 		const struct decision *told = &known->decisions.all.items[i];
@@ -34,7 +34,7 @@ static void catch_up(const struct survey *known, struct survey *fresh)
 }
 
 /* A list that could not be read this time has not become empty. */
-static void keep_hooks(const struct survey *known, struct survey *fresh)
+static void keep_hooks(const struct scan *known, struct scan *fresh)
 {
 	size_t kept = 0;
 
@@ -44,14 +44,14 @@ static void keep_hooks(const struct survey *known, struct survey *fresh)
 	fresh->facts.count = kept;
 	vec_for_each(fact, &known->facts)
 		if (fact->kind == FACT_HOOK)
-			survey_add_fact(fresh, fact->kind, fact->sum,
-					xstrdup(fact->name),
-					xstrdup(fact->detail));
+			scan_add_fact(fresh, fact->kind, fact->sum,
+				      xstrdup(fact->name),
+				      xstrdup(fact->detail));
 	fresh->knows_hooks = true;
 }
 
 /* The facts say it better, with names and owners. */
-static bool is_among_facts(const struct survey *fresh,
+static bool is_among_facts(const struct scan *fresh,
 			   const struct difference *difference)
 {
 	enum mechanism mechanism = mechanism_named(difference->name);
@@ -62,8 +62,7 @@ static bool is_among_facts(const struct survey *fresh,
 }
 
 static void say_differences(const struct printer *printer,
-			    const struct survey *known,
-			    const struct survey *fresh)
+			    const struct scan *known, const struct scan *fresh)
 {
 	difference_list differences =
 		differences_of(&known->decisions, &fresh->decisions);
@@ -108,29 +107,28 @@ static void say_fact(const struct printer *printer, const struct fact *fact,
 		 fact->kind == FACT_HOOK ? "" : ":", fact->name, fact->detail);
 }
 
-/* Those of @survey that @other lacks. Each of its own stands for one twin at most. */
-static void say_facts(const struct printer *printer,
-		      const struct survey *survey, const struct survey *other,
-		      bool are_there)
+/* Those of @scan that @other lacks. Each of its own stands for one twin at most. */
+static void say_facts(const struct printer *printer, const struct scan *scan,
+		      const struct scan *other, bool are_there)
 {
 	size_t next = 0;
 
-	vec_for_each(fact, &survey->facts) {
+	vec_for_each(fact, &scan->facts) {
 		while (next < other->facts.count &&
 		       compare_facts(&other->facts.items[next], fact) < 0)
 			next++;
 		if (next < other->facts.count &&
 		    !compare_facts(&other->facts.items[next], fact))
 			next++;
-		else if (fact->kind != FACT_HOOK || !survey_is_empty(other))
+		else if (fact->kind != FACT_HOOK || !scan_is_empty(other))
 			say_fact(printer, fact, are_there);
 	}
 }
 
-void say_news(const struct printer *printer, const struct survey *known,
-	      struct survey *fresh)
+void say_changes(const struct printer *printer, const struct scan *known,
+		 struct scan *fresh)
 {
-	if (!survey_is_empty(known)) {
+	if (!scan_is_empty(known)) {
 		catch_up(known, fresh);
 		say_differences(printer, known, fresh);
 	}
@@ -140,7 +138,7 @@ void say_news(const struct printer *printer, const struct survey *known,
 	say_facts(printer, fresh, known, true);
 }
 
-void say_verdict(const struct printer *printer, const struct survey *survey)
+void say_verdict(const struct printer *printer, const struct scan *scan)
 {
 	static const struct {
 		const char *text;
@@ -154,12 +152,12 @@ void say_verdict(const struct printer *printer, const struct survey *survey)
 	};
 	json_object *more = json_object_new_object();
 
-	json_set_text(more, "verdict", verdict_names[survey->status]);
+	json_set_text(more, "verdict", verdict_names[scan->status]);
 	say_line(printer,
 		 (struct line){ .time = clock_now(),
 				.event = "verdict",
-				.colour = verdicts[survey->status].colour,
+				.colour = verdicts[scan->status].colour,
 				.more = more },
-		 "check: %s%s", verdicts[survey->status].text,
-		 survey->reason ?: "");
+		 "check: %s%s", verdicts[scan->status].text,
+		 scan->reason ?: "");
 }

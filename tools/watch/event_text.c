@@ -56,21 +56,21 @@ static void say_burst(const struct printer *printer, const struct burst *burst)
 	free(count);
 }
 
-void end_burst(struct narrator *narrator)
+void end_burst(struct event_printer *event_printer)
 {
-	struct burst *burst = &narrator->burst;
+	struct burst *burst = &event_printer->burst;
 
 	if (burst->deed)
-		say_burst(narrator->printer, burst);
+		say_burst(event_printer->printer, burst);
 	vec_for_each(place, &burst->places)
 		free(*place);
 	vec_free(&burst->places);
 	burst->deed = DEED_NONE;
 }
 
-u64 burst_deadline(const struct narrator *narrator)
+u64 burst_deadline(const struct event_printer *event_printer)
 {
-	const struct burst *burst = &narrator->burst;
+	const struct burst *burst = &event_printer->burst;
 
 	return burst->deed ? min_u64(burst->last + LONGEST_PAUSE,
 				     burst->began + LONGEST_BURST) :
@@ -91,115 +91,114 @@ static char *describe_place(const struct verdict *outline, enum deed deed,
 	return describe_address(outline, address);
 }
 
-static void add_to_burst(struct narrator *narrator, enum deed deed,
+static void add_to_burst(struct event_printer *event_printer, enum deed deed,
 			 const struct code_event *event)
 {
-	struct burst *burst = &narrator->burst;
-	struct actor actor = actor_of(narrator->commands, event->pid);
+	struct burst *burst = &event_printer->burst;
+	struct actor actor = actor_of(event_printer->commands, event->pid);
 
 	if (deed != burst->deed || actor.pid != burst->actor.pid ||
-	    event->time > burst_deadline(narrator)) {
-		end_burst(narrator);
+	    event->time > burst_deadline(event_printer)) {
+		end_burst(event_printer);
 		*burst = (struct burst){ .deed = deed,
 					 .actor = actor,
 					 .began = event->time };
 	}
 	burst->last = event->time;
-	vec_push(&burst->places, describe_place(&narrator->survey->outline,
+	vec_push(&burst->places, describe_place(&event_printer->scan->outline,
 						deed, event->address));
-	narrator->wants_check = true;
+	event_printer->wants_check = true;
 }
 
-static void say_decision(struct narrator *narrator,
+static void say_decision(struct event_printer *event_printer,
 			 const struct code_event *event,
 			 const struct decision *decision, const char *state)
 {
-	struct actor actor = actor_of(narrator->commands, event->pid);
+	struct actor actor = actor_of(event_printer->commands, event->pid);
 	char *count = count_of(decision->sites.count, "site");
 	struct line line = { .time = event->time,
 			     .event = "change",
 			     .actor = &actor,
-			     .kind = decider_names[decision->kind],
+			     .kind = control_names[decision->kind],
 			     .name = decision->name,
 			     .from = decision->state,
 			     .to = state,
 			     .sites = decision->sites.count };
 
-	end_burst(narrator);
-	if (decision->kind == DECIDER_KEY)
-		say_line(narrator->printer, line, "turned %s %s (%s)", state,
-			 decision->name, count);
+	end_burst(event_printer);
+	if (decision->kind == CONTROL_KEY)
+		say_line(event_printer->printer, line, "turned %s %s (%s)",
+			 state, decision->name, count);
 	else
-		say_line(narrator->printer, line, "pointed %s at %s (%s)",
+		say_line(event_printer->printer, line, "pointed %s at %s (%s)",
 			 decision->name, state, count);
 	free(count);
 }
 
 /* A key's site has two forms. A call's trampoline says more plainly than its sites where they lead. */
-static char *state_after(struct narrator *narrator,
+static char *state_after(struct event_printer *event_printer,
 			 const struct decided_site *site,
 			 const struct decision *decision,
 			 const struct code_event *event)
 {
-	const struct verdict *outline = &narrator->survey->outline;
+	const struct verdict *outline = &event_printer->scan->outline;
 	bool is_on = (*event->poke.new == site->opcode) == site->is_on;
 	u64 callee;
 
-	if (decision->kind == DECIDER_KEY)
+	if (decision->kind == CONTROL_KEY)
 		return xstrdup(is_on ? "on" : "off");
 	if (!site->is_trampoline)
 		return NULL;
-	callee = narrator->reader->callee_of(outline, event);
-	narrator->wants_check |= callee && !extent_at(outline, callee);
+	callee = event_printer->reader->callee_of(outline, event);
+	event_printer->wants_check |= callee && !extent_at(outline, callee);
 	return describe_callee(outline, callee);
 }
 
 /* The first poke tells the decision, and the others only repeat it. */
-static void follow_decision(struct narrator *narrator,
+static void follow_decision(struct event_printer *event_printer,
 			    const struct decided_site *site,
 			    const struct code_event *event)
 {
-	struct survey *survey = narrator->survey;
-	struct decision *decision =
-		&survey->decisions.all.items[site->decision];
-	char *state = state_after(narrator, site, decision, event);
+	struct scan *scan = event_printer->scan;
+	struct decision *decision = &scan->decisions.all.items[site->decision];
+	char *state = state_after(event_printer, site, decision, event);
 
 	if (!state)
 		return;
-	survey->poked_at[site->decision] = event->time;
+	scan->poked_at[site->decision] = event->time;
 	if (!decision->state || strcmp(state, decision->state) != 0)
-		say_decision(narrator, event, decision, state);
+		say_decision(event_printer, event, decision, state);
 	free(decision->state);
 	decision->state = state;
 }
 
-static struct vp_range *scaffolding_at(const struct narrator *narrator,
-				       u64 address)
+static struct vp_range *
+scaffolding_at(const struct event_printer *event_printer, u64 address)
 {
-	vec_for_each(range, &narrator->scaffolding)
+	vec_for_each(range, &event_printer->scaffolding)
 		if (in_span(address, range->start, range->size))
 			return range;
 	return NULL;
 }
 
 /* Where the sites are not known, a key's jump would pass for a hook. */
-static enum deed deed_of(const struct narrator *narrator,
+static enum deed deed_of(const struct event_printer *event_printer,
 			 const struct code_event *event)
 {
-	const struct verdict *outline = &narrator->survey->outline;
+	const struct verdict *outline = &event_printer->scan->outline;
 	const struct extent *extent = extent_at(outline, event->address);
 
 	if (extent && extent->object->path)
-		return narrator->reader->deed_of(outline, event);
-	return scaffolding_at(narrator, event->address) ? DEED_NONE :
-							  DEED_PATCH;
+		return event_printer->reader->deed_of(outline, event);
+	return scaffolding_at(event_printer, event->address) ? DEED_NONE :
+							       DEED_PATCH;
 }
 
-static void follow_poke(struct narrator *narrator,
+static void follow_poke(struct event_printer *event_printer,
 			const struct code_event *event)
 {
 	const struct decided_site *site =
-		decided_site_at(narrator->survey, event->address);
+		decided_site_at(event_printer->scan, event->address);
 	enum deed deed;
 
 	/* ftrace rewrites its calls even if they stay the same. */
@@ -207,37 +206,37 @@ static void follow_poke(struct narrator *narrator,
 	    !memcmp(event->poke.old, event->poke.new, event->poke.size))
 		return;
 	if (site) {
-		follow_decision(narrator, site, event);
+		follow_decision(event_printer, site, event);
 		return;
 	}
-	deed = deed_of(narrator, event);
+	deed = deed_of(event_printer, event);
 	if (deed)
-		add_to_burst(narrator, deed, event);
+		add_to_burst(event_printer, deed, event);
 }
 
 /* It is made for a hook or a probe, which has its own line. */
-static void follow_scaffolding(struct narrator *narrator,
+static void follow_scaffolding(struct event_printer *event_printer,
 			       const struct code_event *event)
 {
-	struct vp_range *known = scaffolding_at(narrator, event->address);
+	struct vp_range *known = scaffolding_at(event_printer, event->address);
 
 	if (known)
-		*known = narrator->scaffolding
-				 .items[--narrator->scaffolding.count];
+		*known = event_printer->scaffolding
+				 .items[--event_printer->scaffolding.count];
 	if (event->kind == EVENT_CODE_ADDED)
-		vec_push(&narrator->scaffolding,
+		vec_push(&event_printer->scaffolding,
 			 (struct vp_range){ event->address, event->code_size });
 }
 
-static void say_program(struct narrator *narrator,
+static void say_program(struct event_printer *event_printer,
 			const struct code_event *event)
 {
-	struct actor actor = actor_of(narrator->commands, event->pid);
+	struct actor actor = actor_of(event_printer->commands, event->pid);
 	bool is_added = event->kind == EVENT_CODE_ADDED;
 	char *size = count_of(event->code_size, "byte");
 
-	end_burst(narrator);
-	say_line(narrator->printer,
+	end_burst(event_printer);
+	say_line(event_printer->printer,
 		 (struct line){ .time = event->time,
 				.event = "change",
 				.actor = &actor,
@@ -249,30 +248,30 @@ static void say_program(struct narrator *narrator,
 	free(size);
 }
 
-void narrate(void *context, const struct code_event *event)
+void print_event(void *context, const struct code_event *event)
 {
-	struct narrator *narrator = context;
+	struct event_printer *event_printer = context;
 
 	switch (event->kind) {
 	case EVENT_POKE:
-		if (narrator->reader)
-			follow_poke(narrator, event);
+		if (event_printer->reader)
+			follow_poke(event_printer, event);
 		break;
 	case EVENT_CODE_ADDED:
 	case EVENT_CODE_REMOVED:
 		if (event->is_bpf)
-			say_program(narrator, event);
+			say_program(event_printer, event);
 		else
-			follow_scaffolding(narrator, event);
+			follow_scaffolding(event_printer, event);
 		break;
 	default:
-		commands_learn(narrator->commands, event);
+		commands_learn(event_printer->commands, event);
 	}
 }
 
-void narrator_free(struct narrator *narrator)
+void event_printer_free(struct event_printer *event_printer)
 {
-	end_burst(narrator);
-	vec_free(&narrator->scaffolding);
-	free(narrator->commands);
+	end_burst(event_printer);
+	vec_free(&event_printer->scaffolding);
+	free(event_printer->commands);
 }

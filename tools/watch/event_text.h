@@ -58,9 +58,9 @@ struct burst {
 	VEC(char *) places;
 };
 
-struct narrator {
+struct event_printer {
 	const struct printer *printer;
-	struct survey *survey;
+	struct scan *scan;
 	const struct poke_reader *reader;
 	struct commands *commands;
 	VEC(struct vp_range)
@@ -70,11 +70,11 @@ struct narrator {
 };
 
 /* An event_handler. */
-void narrate(void *context, const struct code_event *event);
+void print_event(void *context, const struct code_event *event);
 /* When the burst will count as over; UINT64_MAX if there is none. */
-u64 burst_deadline(const struct narrator *narrator);
-void end_burst(struct narrator *narrator);
-void narrator_free(struct narrator *narrator);
+u64 burst_deadline(const struct event_printer *event_printer);
+void end_burst(struct event_printer *event_printer);
+void event_printer_free(struct event_printer *event_printer);
 
 /* difference.c: What a full check has found that the watch has not yet said. */
 
@@ -82,8 +82,8 @@ void narrator_free(struct narrator *narrator);
  * @known is empty at the first check. @fresh takes on what pokes have told since it
  * began, which it may have been too early to see.
  */
-void say_news(const struct printer *printer, const struct survey *known,
-	      struct survey *fresh);
-void say_verdict(const struct printer *printer, const struct survey *survey);
+void say_changes(const struct printer *printer, const struct scan *known,
+		 struct scan *fresh);
+void say_verdict(const struct printer *printer, const struct scan *scan);
 
 #endif

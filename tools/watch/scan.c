@@ -3,9 +3,9 @@
 
 #include "watch/scan.h"
 
-static const char *keep(struct survey *survey, const char *text)
+static const char *keep(struct scan *scan, const char *text)
 {
-	return text ? verdict_keep(&survey->outline, xstrdup(text)) : NULL;
+	return text ? verdict_keep(&scan->outline, xstrdup(text)) : NULL;
 }
 
 static void outline_object(struct verdict *outline,
@@ -18,7 +18,7 @@ static void outline_object(struct verdict *outline,
 	vec_for_each(symbol, &object->symbols.all)
 		symbols_add(&copy->symbols, symbol->name, symbol->address,
 			    symbol->size, symbol->function);
-	symbols_close(&copy->symbols);
+	symbols_finish(&copy->symbols);
 	vec_push(&outline->objects, copy);
 	vec_for_each(extent, &verdict->extents)
 		if (extent->object == object)
@@ -27,89 +27,87 @@ static void outline_object(struct verdict *outline,
 						  copy });
 }
 
-static void add_outline(struct survey *survey, const struct verdict *verdict)
+static void add_outline(struct scan *scan, const struct verdict *verdict)
 {
-	struct verdict *outline = &survey->outline;
+	struct verdict *outline = &scan->outline;
 
 	outline->machine = verdict->machine;
-	outline->release = keep(survey, verdict->release);
-	outline->host = keep(survey, verdict->host);
-	outline->boot_id = keep(survey, verdict->boot_id);
+	outline->release = keep(scan, verdict->release);
+	outline->host = keep(scan, verdict->host);
+	outline->boot_id = keep(scan, verdict->boot_id);
 	vec_for_each(object, &verdict->objects)
 		outline_object(outline, verdict, *object);
 	verdict_sort_extents(outline);
 }
 
-static struct decided_site *find_site(const struct survey *survey, u64 address)
+static struct decided_site *find_site(const struct scan *scan, u64 address)
 {
-	size_t at = vec_count_below(&survey->sites, address);
+	size_t at = vec_count_below(&scan->sites, address);
 
-	return at < survey->sites.count &&
-			       survey->sites.items[at].address == address ?
-		       &survey->sites.items[at] :
+	return at < scan->sites.count &&
+			       scan->sites.items[at].address == address ?
+		       &scan->sites.items[at] :
 		       NULL;
 }
 
-const struct decided_site *decided_site_at(const struct survey *survey,
-					   u64 address)
+const struct decided_site *decided_site_at(const struct scan *scan, u64 address)
 {
-	return extent_at(&survey->outline, address) ?
-		       find_site(survey, address) :
-		       NULL;
+	return extent_at(&scan->outline, address) ? find_site(scan, address) :
+						    NULL;
 }
 
 /* A site's last choice goes with the bytes that it should hold. */
-static void note_choice(struct survey *survey, const struct object *object,
+static void note_choice(struct scan *scan, const struct object *object,
 			const struct choice *choice)
 {
-	struct decided_site *site = find_site(survey, choice->site);
+	struct decided_site *site = find_site(scan, choice->site);
 	const u8 *code = object_bytes(object, choice->site, 1);
 
-	if (!site || !code || choice->kind == DECIDER_FEATURE)
+	if (!site || !code || choice->kind == CONTROL_FEATURE)
 		return;
-	site->is_trampoline = choice->site == choice->decider;
+	site->is_trampoline = choice->site == choice->control;
 	site->is_on = choice->value;
 	site->opcode = *code;
 }
 
-static void add_sites(struct survey *survey, const struct verdict *verdict)
+static void add_sites(struct scan *scan, const struct verdict *verdict)
 {
-	const struct decisions *decisions = &survey->decisions;
+	const struct decisions *decisions = &scan->decisions;
 
-	survey->poked_at = xcalloc(decisions->all.count + 1, sizeof(u64));
+	scan->poked_at = xcalloc(decisions->all.count + 1, sizeof(u64));
 	for (u32 i = 0; i < decisions->all.count; i++)
-		if (decisions->all.items[i].kind != DECIDER_FEATURE)
+		if (decisions->all.items[i].kind != CONTROL_FEATURE)
 			vec_for_each(address, &decisions->all.items[i].sites)
-				vec_push(&survey->sites,
+				vec_push(&scan->sites,
 					 (struct decided_site){
 						 .address = *address,
 						 .decision = i });
-	vec_sort(&survey->sites, compare_keys);
+	vec_sort(&scan->sites, compare_keys);
 	vec_for_each(object, &verdict->objects)
 		vec_for_each(choice, &(*object)->choices)
-			note_choice(survey, *object, choice);
+			note_choice(scan, *object, choice);
 }
 
-void survey_add_fact(struct survey *survey, enum fact_kind kind, u64 sum,
-		     char *name, char *detail)
+void scan_add_fact(struct scan *scan, enum fact_kind kind, u64 sum, char *name,
+		   char *detail)
 {
-	vec_push(&survey->facts,
-		 (struct fact){ kind, sum, verdict_keep(&survey->outline, name),
-				verdict_keep(&survey->outline, detail) });
+	vec_push(&scan->facts,
+		 (struct fact){ kind, sum, verdict_keep(&scan->outline, name),
+				verdict_keep(&scan->outline, detail) });
 }
 
 /* With the bytes in the sum, a site that is changed again is news again. */
-static void add_finding(struct survey *survey, const struct verdict *verdict,
+static void add_finding(struct scan *scan, const struct verdict *verdict,
 			const struct finding *finding)
 {
 	const struct site *site = finding->site;
 	const u8 *live =
 		object_live(finding->object, site->address, site->size);
 
-	survey_add_fact(survey, FACT_UNEXPLAINED,
-			live ? lzma_crc64(live, site->size, 0) : 0,
-			describe_address(verdict, site->address),
-			xstrdup(site->detail));
+	scan_add_fact(scan, FACT_UNEXPLAINED,
+		      live ? lzma_crc64(live, site->size, 0) : 0,
+		      describe_address(verdict, site->address),
+		      xstrdup(site->detail));
 }
 
 static u64 add_text(u64 sum, const char *text)
@@ -118,12 +116,11 @@ static u64 add_text(u64 sum, const char *text)
 }
 
 /* It stays the same hook when another process takes it over. */
-static u64 sum_of_hook(const struct attachment *attachment)
+static u64 sum_of_hook(const struct hook *hook)
 {
-	u64 sum = add_text(add_text(attachment->program, attachment->kind),
-			   attachment->handler);
+	u64 sum = add_text(add_text(hook->program, hook->kind), hook->handler);
 
-	vec_for_each(target, &attachment->targets)
+	vec_for_each(target, &hook->targets)
 		sum = add_text(sum, target->name);
 	return sum;
 }
@@ -137,56 +134,55 @@ int compare_facts(const void *left, const void *right)
 						  compare_u64(a->sum, b->sum);
 }
 
-static void add_facts(struct survey *survey, const struct report *report)
+static void add_facts(struct scan *scan, const struct report *report)
 {
 	vec_for_each(finding, &report->listed)
 		if (finding->site->mechanism == MECH_UNEXPLAINED)
-			add_finding(survey, report->verdict, finding);
-	vec_for_each(attachment, &report->verdict->attachments)
-		survey_add_fact(survey, FACT_HOOK, sum_of_hook(attachment),
-				describe_targets(attachment),
-				describe_attachment(attachment));
+			add_finding(scan, report->verdict, finding);
+	vec_for_each(hook, &report->verdict->hooks)
+		scan_add_fact(scan, FACT_HOOK, sum_of_hook(hook),
+			      describe_targets(hook), describe_hook(hook));
 	vec_for_each(refusal, &report->refusals)
-		survey_add_fact(survey, FACT_NOT_ALLOWED, 0,
-				xstrdup(refusal->rules.items[0]),
-				refusal->hook ?
-					describe_owner(refusal->owner) :
-					xasprintf("taint %s",
-						  refusal->module->letters));
-	vec_sort(&survey->facts, compare_facts);
+		scan_add_fact(scan, FACT_NOT_ALLOWED, 0,
+			      xstrdup(refusal->rules.items[0]),
+			      refusal->hook ?
+				      describe_owner(refusal->owner) :
+				      xasprintf("taint %s",
+						refusal->module->letters));
+	vec_sort(&scan->facts, compare_facts);
 }
 
-void survey_fill(struct survey *survey, struct report *report)
+void scan_fill(struct scan *scan, struct report *report)
 {
-	survey->status = report_status(report);
-	if (survey->status == EXIT_TROUBLE)
-		survey->reason = keep(survey, report->incomplete);
-	survey->knows_hooks = !report->verdict->hooks_unknown;
-	add_outline(survey, report->verdict);
-	decisions_of(report->verdict, &survey->decisions);
-	add_sites(survey, report->verdict);
-	add_facts(survey, report);
+	scan->status = report_status(report);
+	if (scan->status == EXIT_TROUBLE)
+		scan->reason = keep(scan, report->incomplete);
+	scan->knows_hooks = !report->verdict->hooks_unknown;
+	add_outline(scan, report->verdict);
+	decisions_of(report->verdict, &scan->decisions);
+	add_sites(scan, report->verdict);
+	add_facts(scan, report);
 }
 
-void survey_fail(struct survey *survey, const char *reason)
+void scan_fail(struct scan *scan, const char *reason)
 {
-	survey->status = EXIT_TROUBLE;
-	survey->reason = keep(survey, reason);
+	scan->status = EXIT_TROUBLE;
+	scan->reason = keep(scan, reason);
 }
 
-void survey_free(struct survey *survey)
+void scan_free(struct scan *scan)
 {
-	verdict_free(&survey->outline);
-	decisions_free(&survey->decisions);
-	free(survey->poked_at);
-	vec_free(&survey->sites);
-	vec_free(&survey->facts);
-	*survey = (struct survey){};
+	verdict_free(&scan->outline);
+	decisions_free(&scan->decisions);
+	free(scan->poked_at);
+	vec_free(&scan->sites);
+	vec_free(&scan->facts);
+	*scan = (struct scan){};
 }
 
-void survey_forget_module(struct survey *survey, const char *name)
+void scan_forget_module(struct scan *scan, const char *name)
 {
-	vec_for_each(extent, &survey->outline.extents)
+	vec_for_each(extent, &scan->outline.extents)
 		if (extent->object->name && !strcmp(extent->object->name, name))
 			extent->size = 0;
 }

@@ -27,12 +27,12 @@ enum fact_kind {
 /* Something that is there or not. */
 struct fact {
 	enum fact_kind kind;
-	u64 sum; /* of what tells it from its namesakes */
+	u64 sum; /* of what tells it from its duplicate symbols */
 	const char *name;
 	const char *detail;
 };
 
-struct survey {
+struct scan {
 	u64 began;
 	int status;
 	bool source_failed; /* so what it lacks may still be there */
@@ -50,24 +50,24 @@ struct survey {
 	VEC(struct fact) facts; /* see compare_facts() */
 };
 
-/* Adds to an empty @survey, which needs nothing of @report afterwards. */
-void survey_fill(struct survey *survey, struct report *report);
+/* Adds to an empty @scan, which needs nothing of @report afterwards. */
+void scan_fill(struct scan *scan, struct report *report);
 /* Takes over both texts. */
-void survey_add_fact(struct survey *survey, enum fact_kind kind, u64 sum,
-		     char *name, char *detail);
+void scan_add_fact(struct scan *scan, enum fact_kind kind, u64 sum, char *name,
+		   char *detail);
 /* For a check that could not be made. */
-void survey_fail(struct survey *survey, const char *reason);
-void survey_free(struct survey *survey);
+void scan_fail(struct scan *scan, const char *reason);
+void scan_free(struct scan *scan);
 
-static inline bool survey_is_empty(const struct survey *survey)
+static inline bool scan_is_empty(const struct scan *scan)
 {
-	return !survey->outline.objects.count;
+	return !scan->outline.objects.count;
 }
 
 /* Another module may get its addresses. */
-void survey_forget_module(struct survey *survey, const char *name);
+void scan_forget_module(struct scan *scan, const char *name);
 /* NULL if no key or call has a site there. */
-const struct decided_site *decided_site_at(const struct survey *survey,
+const struct decided_site *decided_site_at(const struct scan *scan,
 					   u64 address);
 int compare_facts(const void *left, const void *right);
 
@@ -79,11 +79,11 @@ struct checker {
 	int fd; /* an eventfd, which can be read once a check is done */
 	bool is_busy;
 	pthread_t thread;
-	struct survey survey;
+	struct scan scan;
 };
 
 void checker_start(struct checker *checker);
-/* Waits for the check, and hands over its survey. */
-struct survey checker_finish(struct checker *checker);
+/* Waits for the check, and hands over its scan. */
+struct scan checker_finish(struct checker *checker);
 
 #endif

@@ -22,9 +22,9 @@
 struct watch {
 	struct printer printer;
 	struct checker checker;
-	struct narrator narrator;
+	struct event_printer event_printer;
 	struct rings rings;
-	struct survey survey; /* the last that could be made */
+	struct scan scan; /* the last that could be made */
 	int signals;
 	int uevents;
 	u64 interval;
@@ -64,7 +64,7 @@ static void say_lost(struct watch *watch, u64 count, const char *what)
 
 	if (count)
 		json_set_number(more, "count", (s64)count);
-	end_burst(&watch->narrator);
+	end_burst(&watch->event_printer);
 	say_line(&watch->printer,
 		 (struct line){ .time = clock_now(),
 				.event = "lost",
@@ -77,7 +77,8 @@ static void say_lost(struct watch *watch, u64 count, const char *what)
 static void read_events(struct watch *watch)
 {
 	u64 began = clock_now();
-	u64 lost = rings_drain(&watch->rings, narrate, &watch->narrator);
+	u64 lost =
+		rings_drain(&watch->rings, print_event, &watch->event_printer);
 
 	if (lost) {
 		char *count = count_of(lost, "event");
@@ -88,18 +89,18 @@ static void read_events(struct watch *watch)
 	if (watch->rings.overflowed)
 		say_lost(watch, 0,
 			 "any events that did not fit a CPU's buffer");
-	if (began >= burst_deadline(&watch->narrator))
-		end_burst(&watch->narrator);
-	if (watch->narrator.wants_check)
+	if (began >= burst_deadline(&watch->event_printer))
+		end_burst(&watch->event_printer);
+	if (watch->event_printer.wants_check)
 		check_soon(watch);
-	watch->narrator.wants_check = false;
+	watch->event_printer.wants_check = false;
 }
 
 static void read_uevents(struct watch *watch)
 {
 	for (struct uevent uevent; uevent_read(watch->uevents, &uevent);) {
 		if (uevent.kind == UEVENT_MODULE_REMOVED)
-			survey_forget_module(&watch->survey, uevent.module);
+			scan_forget_module(&watch->scan, uevent.module);
 		if (uevent.kind == UEVENT_CPU && rings_renew(&watch->rings))
 			say_lost(watch, 0,
 				 "any events of a CPU while it came online");
@@ -114,7 +115,7 @@ static int worse_of(int a, int b)
 	return a && b ? (int)min_u64(a, b) : a ?: b;
 }
 
-static void note_verdict(struct watch *watch, const struct survey *fresh)
+static void note_verdict(struct watch *watch, const struct scan *fresh)
 {
 	bool is_owed = watch->owes_verdict &&
 		       fresh->began >= watch->verdict_asked_at;
@@ -132,16 +133,16 @@ static void note_verdict(struct watch *watch, const struct survey *fresh)
 }
 
 /* What a failed read has hidden must not be announced as gone. A finding is told anyway. */
-static bool replaces(const struct survey *fresh, const struct survey *known)
+static bool replaces(const struct scan *fresh, const struct scan *known)
 {
-	return !survey_is_empty(fresh) &&
-	       (!fresh->source_failed || survey_is_empty(known) ||
+	return !scan_is_empty(fresh) &&
+	       (!fresh->source_failed || scan_is_empty(known) ||
 		fresh->status == EXIT_UNEXPLAINED);
 }
 
-static void take_survey(struct watch *watch, struct survey fresh)
+static void make_scan(struct watch *watch, struct scan fresh)
 {
-	bool is_usable = replaces(&fresh, &watch->survey);
+	bool is_usable = replaces(&fresh, &watch->scan);
 	u64 now = clock_now();
 
 	watch->rested_at = now + REST_PER_CHECK * (now - fresh.began);
@@ -150,13 +151,13 @@ static void take_survey(struct watch *watch, struct survey fresh)
 		watch->next_check = watch->rested_at;
 	}
 	watch->next_check = min_u64(watch->next_check, now + watch->interval);
-	end_burst(&watch->narrator);
+	end_burst(&watch->event_printer);
 	if (is_usable)
-		say_news(&watch->printer, &watch->survey, &fresh);
+		say_changes(&watch->printer, &watch->scan, &fresh);
 	note_verdict(watch, &fresh);
-	survey_free(is_usable ? &watch->survey : &fresh);
+	scan_free(is_usable ? &watch->scan : &fresh);
 	if (is_usable)
-		watch->survey = fresh;
+		watch->scan = fresh;
 	/* A check needs several times the memory that is kept of it. */
 	malloc_trim(0);
 }
@@ -196,7 +197,7 @@ static bool read_signal(struct watch *watch)
 	return true;
 }
 
-static struct survey first_check(struct watch *watch)
+static struct scan first_check(struct watch *watch)
 {
 	struct pollfd fds[] = { { .fd = watch->checker.fd, .events = POLLIN },
 				{ .fd = watch->signals, .events = POLLIN } };
@@ -216,27 +217,27 @@ static struct survey first_check(struct watch *watch)
 static int start(struct watch *watch)
 {
 	char *why_no_events = NULL;
-	struct survey first;
+	struct scan first;
 
 	if (rings_open(&watch->rings)) {
 		why_no_events = xstrdup(last_error());
 		rings_close(&watch->rings);
 	}
 	watch->uevents = uevents_open();
-	watch->narrator.commands = commands_new();
+	watch->event_printer.commands = commands_new();
 	first = first_check(watch);
-	if (survey_is_empty(&first)) {
+	if (scan_is_empty(&first)) {
 		set_error("%s", first.reason);
-		survey_free(&first);
+		scan_free(&first);
 		free(why_no_events);
 		return -1;
 	}
 	if (first.outline.machine == x86_poke_reader.machine)
-		watch->narrator.reader = &x86_poke_reader;
+		watch->event_printer.reader = &x86_poke_reader;
 	else if (!why_no_events)
 		why_no_events = xstrdup("only x86-64 reports them to perf");
 	say_start(watch, &first.outline, why_no_events);
-	take_survey(watch, first);
+	make_scan(watch, first);
 	free(why_no_events);
 	return 0;
 }
@@ -269,7 +270,7 @@ static int milliseconds_to_wait(const struct watch *watch)
 {
 	u64 now = clock_now(),
 	    until = min_u64(check_is_due_at(watch),
-			    burst_deadline(&watch->narrator));
+			    burst_deadline(&watch->event_printer));
 
 	if (watch->rings.pending.count || until <= now)
 		return 0;
@@ -299,7 +300,7 @@ static bool take_turn(struct watch *watch)
 	poll(fds, ARRAY_SIZE(fds), milliseconds_to_wait(watch));
 	read_events(watch);
 	if (fds[CHECKER].revents)
-		take_survey(watch, checker_finish(&watch->checker));
+		make_scan(watch, checker_finish(&watch->checker));
 	if (fds[UEVENTS].revents)
 		read_uevents(watch);
 	if (fds[OUTPUT].revents || ferror(watch->printer.out) ||
@@ -314,12 +315,12 @@ static bool take_turn(struct watch *watch)
 
 static void watch_free(struct watch *watch)
 {
-	narrator_free(&watch->narrator);
+	event_printer_free(&watch->event_printer);
 	/* A check cannot be called off, and nobody wants to wait for it. */
 	if (watch->checker.is_busy)
 		_exit(ferror(watch->printer.out) ? EXIT_TROUBLE : watch->worst);
 	rings_close(&watch->rings);
-	survey_free(&watch->survey);
+	scan_free(&watch->scan);
 	free(watch->reason);
 	close(watch->checker.fd);
 	close(watch->signals);
@@ -334,8 +335,8 @@ int watch_kernel(const struct verify_options *verify,
 		.checker = { .verify = *verify,
 			     .report = *report,
 			     .fd = eventfd(0, EFD_CLOEXEC) },
-		.narrator = { .printer = &watch.printer,
-			      .survey = &watch.survey },
+		.event_printer = { .printer = &watch.printer,
+				   .scan = &watch.scan },
 		.rings.fd = -1,
 		.signals = catch_signals(),
 		.uevents = -1,

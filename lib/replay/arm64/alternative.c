@@ -330,7 +330,7 @@ static void note_choices(const struct replay *replay)
 				 entry.site, entry.capability,
 				 capability->present,
 				 capability_name(replay, entry.capability),
-				 DECIDER_FEATURE, capability->decided });
+				 CONTROL_FEATURE, capability->decided });
 	}
 }
 

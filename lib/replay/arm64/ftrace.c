@@ -101,13 +101,13 @@ static u32 call_for(struct check *check, const struct object *object, u64 site,
 }
 
 static void judge_call(struct check *check, struct object *object,
-		       const struct hook *hook, struct site *site)
+		       const struct dynamic_site *dynamic, struct site *site)
 {
 	u32 live = get32(object_live(object, site->address, A64_SIZE)),
 	    code = A64_NOP;
 	const struct traced_site *traced;
 
-	(void)hook;
+	(void)dynamic;
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
 	switch (tracing_at(check, site->address, &reader, &traced)) {
 	case TRACING_UNKNOWN:
@@ -118,7 +118,7 @@ static void judge_call(struct check *check, struct object *object,
 		code = call_for(check, object, site->address, traced);
 		break;
 	case TRACING_CONTRADICTS:
-		site->detail = NAMESAKES_DETAIL;
+		site->detail = DUPLICATES_DETAIL;
 		code = live == A64_NOP ? call_common(check, object,
 						     site->address, false) :
 					 A64_NOP;
@@ -132,7 +132,7 @@ static void judge_call(struct check *check, struct object *object,
 
 /* Without the list, ops can be any variable, but only while the call is on. */
 static u64 ops_by_form(struct check *check, const struct object *object,
-		       const struct hook *hook, struct site *site)
+		       const struct dynamic_site *dynamic, struct site *site)
 {
 	u64 live = get64(object_live(object, site->address, sizeof(u64)));
 	const struct object *holder =
@@ -142,11 +142,11 @@ static u64 ops_by_form(struct check *check, const struct object *object,
 	u32 call = 0;
 
 	site->checked = BY_FORM;
-	if (live == hook->idle_ops ||
-	    !live_read(check->live, hook->target, &call, sizeof(call)) ||
+	if (live == dynamic->idle_ops ||
+	    !live_read(check->live, dynamic->target, &call, sizeof(call)) ||
 	    !a64_is_call(call) || !(live >> 63) ||
 	    (!is_shared && holder && object_area(holder, live, 1)))
-		return hook->idle_ops;
+		return dynamic->idle_ops;
 	site->detail = "ops of a tracer";
 	site->checked = is_shared ? BY_FORM : UNCONFIRMED;
 	return live;
@@ -154,17 +154,17 @@ static u64 ops_by_form(struct check *check, const struct object *object,
 
 /* The hook's target is the call that these ops belong to. */
 static void judge_ops(struct check *check, struct object *object,
-		      const struct hook *hook, struct site *site)
+		      const struct dynamic_site *dynamic, struct site *site)
 {
 	const struct traced_site *traced;
 	enum tracing tracing =
-		tracing_at(check, hook->target, &reader, &traced);
-	u64 ops = hook->idle_ops;
+		tracing_at(check, dynamic->target, &reader, &traced);
+	u64 ops = dynamic->idle_ops;
 
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "idle ops" });
 	site->is_pointer = true;
 	if (tracing == TRACING_UNKNOWN) {
-		ops = ops_by_form(check, object, hook, site);
+		ops = ops_by_form(check, object, dynamic, site);
 	} else if (tracing == TRACING_ON) {
 		site->detail = "ops of a tracer";
 		ops = traced->ops ?: kernel_symbol(check, "ftrace_list_ops");
@@ -174,13 +174,14 @@ static void judge_ops(struct check *check, struct object *object,
 }
 
 static void judge_callback(struct check *check, struct object *object,
-			   const struct hook *hook, struct site *site)
+			   const struct dynamic_site *dynamic,
+			   struct site *site)
 {
 	u64 live = a64_branch_target(
 		get32(object_live(object, site->address, A64_SIZE)),
 		site->address);
 
-	(void)hook;
+	(void)dynamic;
 	put_number(object_bytes(object, site->address, A64_SIZE),
 		   a64_branch(A64_BL, site->address,
 			      common_callback(check, live, site)),
@@ -189,10 +190,11 @@ static void judge_callback(struct check *check, struct object *object,
 
 /* Up to Linux 5.18, the common callers end in a NOP that the graph tracer takes. */
 static void judge_graph_jump(struct check *check, struct object *object,
-			     const struct hook *hook, struct site *site)
+			     const struct dynamic_site *dynamic,
+			     struct site *site)
 {
 	u32 live = get32(object_live(object, site->address, A64_SIZE));
-	u32 jump = a64_branch(A64_B, site->address, hook->target);
+	u32 jump = a64_branch(A64_B, site->address, dynamic->target);
 
 	put_number(object_bytes(object, site->address, A64_SIZE),
 		   graph_tracer_is_on(check, live == jump, site) ? jump :
@@ -202,12 +204,13 @@ static void judge_graph_jump(struct check *check, struct object *object,
 
 static void add_common_callers(struct check *check)
 {
-	object_add_hook(check, check->kernel,
-			kernel_symbol(check, "ftrace_call"), A64_SIZE,
-			(struct hook){ .judge = judge_callback });
-	object_add_hook(check, check->kernel,
-			kernel_symbol(check, "ftrace_graph_call"), A64_SIZE,
-			(struct hook){ .judge = judge_graph_jump,
+	object_add_dynamic_site(
+		check, check->kernel, kernel_symbol(check, "ftrace_call"),
+		A64_SIZE, (struct dynamic_site){ .judge = judge_callback });
+	object_add_dynamic_site(
+		check, check->kernel, kernel_symbol(check, "ftrace_graph_call"),
+		A64_SIZE,
+		(struct dynamic_site){ .judge = judge_graph_jump,
 				       .target = kernel_symbol(
 					       check, "ftrace_graph_caller") });
 }
@@ -222,11 +225,12 @@ static void add_function(struct check *check, struct object *object, u64 entry,
 	object_patch_number(
 		object, call - A64_SIZE, SAVE_LINK_REGISTER, A64_SIZE,
 		(struct cause){ MECH_FTRACE, BY_STATE, "ready for tracing" });
-	object_add_hook(check, object, call, A64_SIZE,
-			(struct hook){ .judge = judge_call });
+	object_add_dynamic_site(check, object, call, A64_SIZE,
+				(struct dynamic_site){ .judge = judge_call });
 	if (idle_ops)
-		object_add_hook(check, object, entry - sizeof(u64), sizeof(u64),
-				(struct hook){ .judge = judge_ops,
+		object_add_dynamic_site(
+			check, object, entry - sizeof(u64), sizeof(u64),
+			(struct dynamic_site){ .judge = judge_ops,
 					       .idle_ops = idle_ops,
 					       .target = call });
 }

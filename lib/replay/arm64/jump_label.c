@@ -10,12 +10,12 @@ static u32 site_size(const u8 *code)
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
-	u32 jump = a64_branch(A64_B, site->address, hook->target),
+	u32 jump = a64_branch(A64_B, site->address, dynamic->target),
 	    nop = A64_NOP;
 
-	choose_jump_label(check, object, hook, site, &jump, &nop);
+	choose_jump_label(check, object, dynamic, site, &jump, &nop);
 }
 
 int arm64_replay_jump_labels(struct check *check, struct object *object)

@@ -15,12 +15,12 @@ static const struct probe *armed_probe(struct check *check,
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
 	const struct probe *probe = armed_probe(check, object, site->address);
 
 	put_number(object_bytes(object, site->address, A64_SIZE),
-		   probe ? A64_KPROBE : hook->covered_bytes, A64_SIZE);
+		   probe ? A64_KPROBE : dynamic->covered_bytes, A64_SIZE);
 	site->size = probe ? A64_SIZE : 0;
 	set_cause(site,
 		  (struct cause){ MECH_KPROBE, BY_STATE,
@@ -36,8 +36,9 @@ bool arm64_explain_kprobe(struct check *check, struct object *object,
 
 	if (!armed_probe(check, object, site))
 		return false;
-	object_add_hook(check, object, site, A64_SIZE,
-			(struct hook){ .judge = judge,
+	object_add_dynamic_site(
+		check, object, site, A64_SIZE,
+		(struct dynamic_site){ .judge = judge,
 				       .covered_bytes = get32(object_bytes(
 					       object, site, A64_SIZE)) });
 	return true;

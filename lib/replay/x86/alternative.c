@@ -339,7 +339,7 @@ static void note_choices(struct replay *replay, const struct group *group)
 			 (struct choice){
 				 group->site, feature, replay->values[feature],
 				 x86_feature_name(replay->features, feature),
-				 DECIDER_FEATURE,
+				 CONTROL_FEATURE,
 				 replay->knowledge[feature] != FROM_VOTES ||
 					 replay->is_evident[feature] });
 	}

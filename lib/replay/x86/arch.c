@@ -57,7 +57,7 @@ static replay_step *const steps[] = {
 };
 
 static leftover_explainer *const explainers[] = {
-	x86_explain_kprobe,   x86_explain_bpf_entry,   x86_explain_pad,
+	x86_explain_kprobe,   x86_explain_bpf_entry,   x86_explain_padding,
 	x86_infer_relocation, x86_explain_cut_literal, NULL,
 };
 

@@ -20,9 +20,9 @@ static u64 trampoline_of(struct check *check, u64 function)
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
-	u64 trampoline = trampoline_of(check, hook->target);
+	u64 trampoline = trampoline_of(check, dynamic->target);
 	const struct generated_code *named =
 		generated_code_at(check, trampoline);
 	u8 *code = object_bytes(object, site->address, BRANCH_SIZE);
@@ -60,8 +60,9 @@ bool x86_explain_bpf_entry(struct check *check, struct object *object,
 		    branch_target(live, address) &&
 	    !check->live->failure)
 		return false;
-	object_add_hook(check, object, address, BRANCH_SIZE,
-			(struct hook){ .judge = judge,
+	object_add_dynamic_site(
+		check, object, address, BRANCH_SIZE,
+		(struct dynamic_site){ .judge = judge,
 				       .target = function->address });
 	return true;
 }

@@ -7,7 +7,7 @@
 #include "replay/replay.h"
 #include "replay/x86/x86.h"
 
-#define MAX_PAD 32
+#define MAX_PADDING 32
 /* KEXEC_CONTROL_CODE_MAX_SIZE, a macro, which BTF does not record. */
 #define KEXEC_CODE_SIZE 2048
 
@@ -44,11 +44,11 @@ int x86_start_call_depth(struct check *check, struct object *object)
 
 	if (object != check->kernel || !model->retpoline.call_depth)
 		return 0;
-	if (!size || size > MAX_PAD || !object_bytes(object, start, size))
+	if (!size || size > MAX_PADDING || !object_bytes(object, start, size))
 		return fail(
 			"it tracks call depth in a way that this program does not know");
-	model->pad_template = start;
-	model->pad_size = size;
+	model->padding_template = start;
+	model->padding_size = size;
 	for (size_t i = 0; skipped_callees[i]; i++)
 		model->skipped_callees[i] =
 			skipped_callee(check, skipped_callees[i]);
@@ -62,7 +62,7 @@ int x86_start_call_depth(struct check *check, struct object *object)
  * The template reaches a per-CPU counter relative to RIP. Where per-CPU offsets start
  * at zero, KASLR changes that distance, and a file without relocations lacks the change.
  */
-static void make_pad(const struct check *check, u64 pad, u8 *code)
+static void make_padding(const struct check *check, u64 padding, u8 *code)
 {
 	const struct x86_model *model = model_of(check);
 	bool unslid = check->unrelocated &&
@@ -70,12 +70,13 @@ static void make_pad(const struct check *check, u64 pad, u8 *code)
 			      check->live->kernel.text;
 
 	memcpy(code,
-	       object_bytes(check->kernel, model->pad_template,
-			    model->pad_size),
-	       model->pad_size);
-	move_code(code, model->pad_size, model->pad_size,
-		  model->pad_template - (unslid ? check->verdict->slide : 0),
-		  pad);
+	       object_bytes(check->kernel, model->padding_template,
+			    model->padding_size),
+	       model->padding_size);
+	move_code(code, model->padding_size, model->padding_size,
+		  model->padding_template -
+			  (unslid ? check->verdict->slide : 0),
+		  padding);
 }
 
 static bool is_padding(const u8 *bytes, size_t size)
@@ -87,14 +88,14 @@ static bool is_padding(const u8 *bytes, size_t size)
 
 /* NULL for init code, which gets no pad. The file also tells of code that was not read. */
 static const u8 *padding_in_file(const struct check *check,
-				 const struct object *object, u64 pad)
+				 const struct object *object, u64 padding)
 {
-	u32 size = model_of(check)->pad_size;
-	const u8 *disk = object_disk(object, pad, size);
+	u32 size = model_of(check)->padding_size;
+	const u8 *disk = object_disk(object, padding, size);
 
-	if (!disk && (failed_to_read(check, pad) ||
-		      failed_to_read(check, pad + size - 1)))
-		return object_bytes(object, pad, size);
+	if (!disk && (failed_to_read(check, padding) ||
+		      failed_to_read(check, padding + size - 1)))
+		return object_bytes(object, padding, size);
 	return disk;
 }
 
@@ -102,17 +103,17 @@ static const u8 *padding_in_file(const struct check *check,
  * A function gets a pad if NOPs come before it in its file. For a module that has no
  * file, we see whether the pad is there in memory.
  */
-static bool has_pad(const struct check *check, u64 function)
+static bool has_padding(const struct check *check, u64 function)
 {
-	u32 size = model_of(check)->pad_size;
+	u32 size = model_of(check)->padding_size;
 	const struct extent *extent = extent_at(check->verdict, function);
-	u8 wanted[MAX_PAD], live[MAX_PAD];
+	u8 wanted[MAX_PADDING], live[MAX_PADDING];
 
 	if (extent && extent->object->areas.count)
 		return is_padding(padding_in_file(check, extent->object,
 						  function - size),
 				  size);
-	make_pad(check, function - size, wanted);
+	make_padding(check, function - size, wanted);
 	return (live_read(check->live, function - size, live, size) ||
 		state_peek(check->state, function - size, live, size)) &&
 	       !memcmp(wanted, live, size);
@@ -122,18 +123,19 @@ u64 x86_padded_callee(struct check *check, u64 function)
 {
 	const struct x86_model *model = model_of(check);
 
-	if (!model->pad_template ||
+	if (!model->padding_template ||
 	    in_span(function, model->kexec_code.start, model->kexec_code.size))
 		return function;
 	for (size_t i = 0; i < MAX_SKIPPED_CALLEES; i++)
 		if (function == model->skipped_callees[i])
 			return function;
-	return has_pad(check, function) ? function - model->pad_size : function;
+	return has_padding(check, function) ? function - model->padding_size :
+					      function;
 }
 
 u64 x86_unpadded_callee(struct check *check, u64 target)
 {
-	u64 function = target + model_of(check)->pad_size;
+	u64 function = target + model_of(check)->padding_size;
 
 	return x86_padded_callee(check, function) == target &&
 			       is_function(check, function) ?
@@ -141,13 +143,13 @@ u64 x86_unpadded_callee(struct check *check, u64 target)
 		       target;
 }
 
-static void fill_pad(struct check *check, struct object *object, u64 pad,
-		     enum checked checked)
+static void fill_padding(struct check *check, struct object *object,
+			 u64 padding, enum checked checked)
 {
-	u8 code[MAX_PAD];
+	u8 code[MAX_PADDING];
 
-	make_pad(check, pad, code);
-	object_patch(object, pad, code, model_of(check)->pad_size,
+	make_padding(check, padding, code);
+	object_patch(object, padding, code, model_of(check)->padding_size,
 		     (struct cause){ MECH_CALL_DEPTH, checked,
 				     "counts a call" });
 }
@@ -170,17 +172,17 @@ static void redirect_call(struct check *check, struct object *object, u64 site)
 				object_bytes(object, site, BRANCH_SIZE) :
 				NULL;
 	u64 callee = old && *old == OP_CALL ? branch_target(old, site) : 0;
-	u64 pad = callee ? x86_padded_callee(check, callee) : 0;
+	u64 padding = callee ? x86_padded_callee(check, callee) : 0;
 	u8 code[BRANCH_SIZE];
 
-	if (pad == callee || is_static_call_trampoline(object, callee))
+	if (padding == callee || is_static_call_trampoline(object, callee))
 		return;
-	make_branch(code, OP_CALL, site, pad);
+	make_branch(code, OP_CALL, site, padding);
 	object_patch(object, site, code, sizeof(code),
 		     (struct cause){ MECH_CALL_DEPTH, checked,
 				     "call through the callee's pad" });
-	if (object_area(object, pad, 1))
-		fill_pad(check, object, pad, checked);
+	if (object_area(object, padding, 1))
+		fill_padding(check, object, padding, checked);
 }
 
 static int redirect_listed_calls(struct check *check, struct object *object)
@@ -205,7 +207,7 @@ static bool comes_before_alternatives(const struct check *check)
 
 int x86_replay_early_call_depth(struct check *check, struct object *object)
 {
-	return model_of(check)->pad_template &&
+	return model_of(check)->padding_template &&
 			       comes_before_alternatives(check) ?
 		       redirect_listed_calls(check, object) :
 		       0;
@@ -245,7 +247,7 @@ int x86_replay_late_call_depth(struct check *check, struct object *object)
 {
 	const struct x86_model *model = model_of(check);
 
-	if (!model->pad_template || comes_before_alternatives(check))
+	if (!model->padding_template || comes_before_alternatives(check))
 		return 0;
 	if (redirect_listed_calls(check, object))
 		return -1;
@@ -258,17 +260,18 @@ int x86_replay_late_call_depth(struct check *check, struct object *object)
  * A module or a static call fills its callees' pads, and nothing ever empties one. So
  * any function's pad may be filled, though no call that we know of goes there.
  */
-bool x86_explain_pad(struct check *check, struct object *object, u64 address)
+bool x86_explain_padding(struct check *check, struct object *object,
+			 u64 address)
 {
-	u32 size = model_of(check)->pad_size;
+	u32 size = model_of(check)->padding_size;
 	const u8 *live = size ? object_live(object, address, size) : NULL;
-	u8 code[MAX_PAD];
+	u8 code[MAX_PADDING];
 
 	if (!live || x86_unpadded_callee(check, address) == address)
 		return false;
-	make_pad(check, address, code);
+	make_padding(check, address, code);
 	if (memcmp(live, code, size) != 0)
 		return false;
-	fill_pad(check, object, address, BY_FORM);
+	fill_padding(check, object, address, BY_FORM);
 	return true;
 }

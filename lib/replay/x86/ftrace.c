@@ -91,13 +91,13 @@ static void judge_traced(struct check *check, const struct traced_site *traced,
 }
 
 static void judge_entry(struct check *check, struct object *object,
-			const struct hook *hook, struct site *site)
+			const struct dynamic_site *dynamic, struct site *site)
 {
 	const u8 *live = object_live(object, site->address, BRANCH_SIZE);
 	u8 *code = object_bytes(object, site->address, BRANCH_SIZE);
 	const struct traced_site *traced;
 
-	(void)hook;
+	(void)dynamic;
 	make_atomic_nop(code, BRANCH_SIZE, model_of(check)->nop_style);
 	set_cause(site, (struct cause){ MECH_FTRACE, BY_STATE, "off" });
 	switch (tracing_at(check, site->address, &reader, &traced)) {
@@ -109,7 +109,7 @@ static void judge_entry(struct check *check, struct object *object,
 		judge_traced(check, traced, live, code, site);
 		break;
 	case TRACING_CONTRADICTS:
-		site->detail = NAMESAKES_DETAIL;
+		site->detail = DUPLICATES_DETAIL;
 		if (!memcmp(live, code, BRANCH_SIZE))
 			make_branch(code, OP_CALL, site->address,
 				    common_caller(check, false));
@@ -121,14 +121,15 @@ static void judge_entry(struct check *check, struct object *object,
 
 /* The call inside a common caller. Until its first update it is an ordinary one. */
 static void judge_callback(struct check *check, struct object *object,
-			   const struct hook *hook, struct site *site)
+			   const struct dynamic_site *dynamic,
+			   struct site *site)
 {
 	u64 live = branch_target(
 		object_live(object, site->address, BRANCH_SIZE), site->address);
 	u64 callback = common_callback(check, live, site);
 
 	if (callback == kernel_symbol(check, "ftrace_stub") &&
-	    live == hook->target)
+	    live == dynamic->target)
 		callback = live;
 	make_branch(object_bytes(object, site->address, BRANCH_SIZE), OP_CALL,
 		    site->address, callback);
@@ -140,31 +141,34 @@ static void add_callback(struct check *check, const char *name)
 	const u8 *code = object_bytes(check->kernel, site, BRANCH_SIZE);
 
 	if (code)
-		object_add_hook(
+		object_add_dynamic_site(
 			check, check->kernel, site, BRANCH_SIZE,
-			(struct hook){ .judge = judge_callback,
-				       .target = branch_target(code, site) });
+			(struct dynamic_site){
+				.judge = judge_callback,
+				.target = branch_target(code, site) });
 }
 
 /* Up to Linux 5.15, the common callers end in a jump that turns the graph tracer on. */
 static void judge_graph_jump(struct check *check, struct object *object,
-			     const struct hook *hook, struct site *site)
+			     const struct dynamic_site *dynamic,
+			     struct site *site)
 {
 	const u8 *live = object_live(object, site->address, BRANCH_SIZE);
 	bool on = graph_tracer_is_on(
-		check, branch_target(live, site->address) == hook->target,
+		check, branch_target(live, site->address) == dynamic->target,
 		site);
 
 	make_branch(object_bytes(object, site->address, BRANCH_SIZE), OP_JMP,
 		    site->address,
-		    on ? hook->target : kernel_symbol(check, "ftrace_stub"));
+		    on ? dynamic->target : kernel_symbol(check, "ftrace_stub"));
 }
 
 static void add_graph_jump(struct check *check)
 {
-	object_add_hook(check, check->kernel,
-			kernel_symbol(check, "ftrace_graph_call"), BRANCH_SIZE,
-			(struct hook){ .judge = judge_graph_jump,
+	object_add_dynamic_site(
+		check, check->kernel, kernel_symbol(check, "ftrace_graph_call"),
+		BRANCH_SIZE,
+		(struct dynamic_site){ .judge = judge_graph_jump,
 				       .target = kernel_symbol(
 					       check, "ftrace_graph_caller") });
 }
@@ -176,8 +180,9 @@ int x86_replay_ftrace(struct check *check, struct object *object)
 	if (list_entries(check, object, &sites))
 		return -1;
 	vec_for_each(site, &sites)
-		object_add_hook(check, object, *site, BRANCH_SIZE,
-				(struct hook){ .judge = judge_entry });
+		object_add_dynamic_site(
+			check, object, *site, BRANCH_SIZE,
+			(struct dynamic_site){ .judge = judge_entry });
 	vec_free(&sites);
 	if (object == check->kernel) {
 		add_callback(check, "ftrace_call");

@@ -14,17 +14,17 @@ static u32 site_size(const u8 *code)
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
 	u8 jump[BRANCH_SIZE] = { OP_JMP_SHORT,
-				 hook->target -
+				 dynamic->target -
 					 (site->address + SHORT_BRANCH_SIZE) },
 	   nop[BRANCH_SIZE];
 
 	if (site->size == BRANCH_SIZE)
-		make_branch(jump, OP_JMP, site->address, hook->target);
+		make_branch(jump, OP_JMP, site->address, dynamic->target);
 	make_atomic_nop(nop, site->size, model_of(check)->nop_style);
-	choose_jump_label(check, object, hook, site, jump, nop);
+	choose_jump_label(check, object, dynamic, site, jump, nop);
 }
 
 int x86_replay_jump_labels(struct check *check, struct object *object)

@@ -72,7 +72,7 @@ static u32 probe_size(struct check *check, const struct object *object,
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
 	static const char *const details[2][2] = {
 		{ "kprobe, breakpoint", "kprobe, optimized" },
@@ -81,7 +81,7 @@ static void judge(struct check *check, struct object *object,
 	const struct probe *probe = probe_at(check, site->address);
 	u8 *code = object_bytes(object, site->address, site->size);
 
-	put_number(code, hook->covered_bytes, site->size);
+	put_number(code, dynamic->covered_bytes, site->size);
 	site->size = probe_size(check, object, site->address);
 	memcpy(code, object_live(object, site->address, site->size),
 	       site->size);
@@ -99,9 +99,9 @@ bool x86_explain_kprobe(struct check *check, struct object *object, u64 address)
 
 		if (!in_span(address, site, size))
 			continue;
-		object_add_hook(
+		object_add_dynamic_site(
 			check, object, site, size,
-			(struct hook){
+			(struct dynamic_site){
 				.judge = judge,
 				.covered_bytes = get_number(
 					object_bytes(object, site, BRANCH_SIZE),

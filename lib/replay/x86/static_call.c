@@ -74,8 +74,8 @@ static void make_empty_tail(struct check *check, const struct object *object,
 }
 
 static void make_site(struct check *check, struct object *object,
-		      const struct hook *hook, const struct site *site,
-		      u64 function)
+		      const struct dynamic_site *dynamic,
+		      const struct site *site, u64 function)
 {
 	u8 *code = object_bytes(object, site->address, site->size);
 
@@ -86,7 +86,7 @@ static void make_site(struct check *check, struct object *object,
 				    model_of(check)->return_thunk ?:
 				    kernel_symbol(check,
 						  "__static_call_return"));
-	else if (!(hook->flags & TAIL_CALL))
+	else if (!(dynamic->flags & TAIL_CALL))
 		make_call(check, site->address, function, code);
 	else if (function)
 		make_branch(code, OP_JMP, site->address, function);
@@ -100,20 +100,20 @@ static void make_site(struct check *check, struct object *object,
  */
 static enum checked read_trampoline(struct check *check,
 				    const struct object *object,
-				    const struct hook *hook,
+				    const struct dynamic_site *dynamic,
 				    const struct site *site, u64 *function)
 {
 	const u8 *live =
-		site->address == hook->target ?
-			object_live(object, hook->target, BRANCH_SIZE) :
+		site->address == dynamic->target ?
+			object_live(object, dynamic->target, BRANCH_SIZE) :
 			NULL;
 	u8 code[BRANCH_SIZE] = {};
 
 	if (live)
 		memcpy(code, live, sizeof(code));
-	else if (!live_read(check->live, hook->target, code, sizeof(code)))
+	else if (!live_read(check->live, dynamic->target, code, sizeof(code)))
 		memset(code, 0, sizeof(code));
-	*function = *code == OP_JMP ? branch_target(code, hook->target) : 0;
+	*function = *code == OP_JMP ? branch_target(code, dynamic->target) : 0;
 	if (*function == model_of(check)->return_thunk)
 		*function = 0;
 	if (*function && is_nameless(check, *function))
@@ -123,10 +123,10 @@ static enum checked read_trampoline(struct check *check,
 	return BY_FORM;
 }
 
-static const struct decider_texts *describe_call(struct check *check,
+static const struct control_texts *describe_call(struct check *check,
 						 u64 trampoline, u64 function)
 {
-	struct decider_texts *texts = recall_texts(check, trampoline, function);
+	struct control_texts *texts = recall_texts(check, trampoline, function);
 
 	if (texts->name)
 		return texts;
@@ -140,24 +140,26 @@ static const struct decider_texts *describe_call(struct check *check,
 }
 
 static void judge(struct check *check, struct object *object,
-		  const struct hook *hook, struct site *site)
+		  const struct dynamic_site *dynamic, struct site *site)
 {
 	enum checked checked = BY_STATE;
-	const struct decider_texts *texts;
+	const struct control_texts *texts;
 	u32 pointer_at =
 		type_member(check->types, "static_call_key.func").offset;
 	u64 function;
 
-	if (!hook->key || !state_read(check->state, hook->key + pointer_at,
-				      sizeof(u64), &function))
-		checked = read_trampoline(check, object, hook, site, &function);
-	make_site(check, object, hook, site, function);
-	texts = describe_call(check, hook->target, function);
+	if (!dynamic->key ||
+	    !state_read(check->state, dynamic->key + pointer_at, sizeof(u64),
+			&function))
+		checked = read_trampoline(check, object, dynamic, site,
+					  &function);
+	make_site(check, object, dynamic, site, function);
+	texts = describe_call(check, dynamic->target, function);
 	set_cause(site,
 		  (struct cause){ MECH_STATIC_CALL, checked, texts->detail });
 	vec_push(&object->choices,
-		 (struct choice){ site->address, hook->target, function,
-				  texts->name, DECIDER_CALL, true });
+		 (struct choice){ site->address, dynamic->target, function,
+				  texts->name, CONTROL_CALL, true });
 }
 
 int x86_replay_static_calls(struct check *check, struct object *object)
@@ -166,13 +168,13 @@ int x86_replay_static_calls(struct check *check, struct object *object)
 	int result = x86_find_static_calls(check, object, &calls);
 
 	vec_for_each(call, &calls)
-		object_add_hook(check, object, call->site, call->size,
-				(struct hook){ .judge = judge,
-					       .key = call->key,
-					       .target = call->trampoline,
-					       .flags = call->is_tail ?
-								TAIL_CALL :
-								0 });
+		object_add_dynamic_site(
+			check, object, call->site, call->size,
+			(struct dynamic_site){
+				.judge = judge,
+				.key = call->key,
+				.target = call->trampoline,
+				.flags = call->is_tail ? TAIL_CALL : 0 });
 	vec_free(&calls);
 	return result;
 }

@@ -43,8 +43,8 @@ struct x86_model {
 	enum checked return_checked;
 	const char *return_detail;
 
-	u64 pad_template; /* 0: no call depth tracking */
-	u32 pad_size;
+	u64 padding_template; /* 0: no call depth tracking */
+	u32 padding_size;
 	u64 skipped_callees[MAX_SKIPPED_CALLEES];
 	struct vp_range kexec_code;
 
@@ -67,7 +67,8 @@ replay_step x86_replay_hypercall_page, x86_replay_xen_iret,
 	x86_replay_smp_locks, x86_replay_ftrace, x86_replay_jump_labels,
 	x86_replay_static_calls;
 
-leftover_explainer x86_explain_kprobe, x86_explain_pad, x86_explain_cut_literal;
+leftover_explainer x86_explain_kprobe, x86_explain_padding,
+	x86_explain_cut_literal;
 
 bool x86_looks_like_probe(const struct check *check,
 			  const struct object *object, u64 address);

@@ -35,10 +35,10 @@ static void start(void)
 static const char *finding_at(u64 address)
 {
 	EXPECT(!check_made_kernel());
-	vec_for_each(loose, &made.verdict.loose_sites)
-		if (loose->site.mechanism == MECH_UNEXPLAINED &&
-		    in_span(address, loose->site.address, loose->site.size))
-			return loose->site.detail;
+	vec_for_each(in_data, &made.verdict.data_sites)
+		if (in_data->site.mechanism == MECH_UNEXPLAINED &&
+		    in_span(address, in_data->site.address, in_data->site.size))
+			return in_data->site.detail;
 	return NULL;
 }
 
@@ -67,7 +67,7 @@ static void expect_exact_stub(struct code_stub stub, const char *hex)
 	stub.size = parse_hex(hex, stub.bytes);
 	save_record(LIST_STUBS, &stub, sizeof(stub));
 	EXPECT(!check_made_kernel());
-	EXPECT_EQ(0, made.verdict.loose_sites.count + made.verdict.gaps.count);
+	EXPECT_EQ(0, made.verdict.data_sites.count + made.verdict.gaps.count);
 	for (u32 at = 0; at < stub.size; at++) {
 		stub.bytes[at] ^= 0x40;
 		save_record(LIST_STUBS, &stub, sizeof(stub));
