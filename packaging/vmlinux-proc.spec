@@ -17,13 +17,13 @@ BuildRequires:  pkgconfig(json-c) >= 0.13
 BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libdw) >= 0.171
 BuildRequires:  pkgconfig(libelf) >= 0.171
-BuildRequires:  pkgconfig(libkdumpfile) >= 0.5.1
 BuildRequires:  pkgconfig(libkmod)
 BuildRequires:  pkgconfig(liblz4)
 BuildRequires:  pkgconfig(liblzma)
 BuildRequires:  pkgconfig(libzstd) >= 1.4
 BuildRequires:  pkgconfig(lzo2)
 BuildRequires:  pkgconfig(zlib)
+BuildRequires:  snappy-devel
 BuildRequires:  zydis-devel >= 4
 
 %description
@@ -32,7 +32,7 @@ as the read-only ELF file /proc/vmlinux.
 
 %package tools
 Summary:        Programs that check and save the live kernel's code
-Recommends:     %{name}-dkms perf
+Recommends:     %{name}-dkms capstone perf
 Suggests:       binutils elfutils-debuginfod-client gdb
 
 %description tools

@@ -49,8 +49,8 @@ expect_clean() {
 expect_no_alarm() {
 	# shellcheck disable=SC2016
 	expect_jq '[]' --arg allowed "$2" '[.sites[] | select(.mechanism == "unexplained")][:5] +
-		[.unchecked[] | select(.reason | test($allowed) | not)][:5]'
-	expect_jq "$1" 'if any(.unchecked[]; .reason | startswith("unconfirmed")) then 2 else 0 end'
+		[.unchecked[] | select((.unconfirmed | values | "unconfirmed") // .reason | test($allowed) | not)][:5]'
+	expect_jq "$1" 'if any(.unchecked[]; .unconfirmed) then 2 else 0 end'
 }
 
 # expect_site FUNCTION MECHANISM DETAIL: ./stdout lists it, checked against the state.

@@ -22,7 +22,7 @@ ALL_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -Ilib -Itools -pthread 
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)) \
 	$(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
-	-lZydis -lbz2 -lm
+	-lZydis -lbz2 -lsnappy -ldl -lm
 
 LIB_SOURCES := $(wildcard elf_synth.c common/*.c lib/*.c \
 	$(addsuffix /*.c,lib/* lib/*/* tools/* tools/*/*))

@@ -45,6 +45,30 @@ struct build_id build_id_by_scan(const struct blob *blob, bool skip_vdsos)
 	return (struct build_id){};
 }
 
+bool elf_next_note(const void *notes, size_t size, size_t *at,
+		   struct elf_note *note)
+{
+	const char *name;
+	Elf64_Nhdr head;
+	u64 contents;
+
+	if (!fits(*at, sizeof(head), size))
+		return false;
+	memcpy(&head, (const u8 *)notes + *at, sizeof(head));
+	name = (const char *)notes + *at + sizeof(head);
+	contents = *at + sizeof(head) + align_up(head.n_namesz, 4);
+	if (!fits(contents, head.n_descsz, size))
+		return false;
+	*note = (struct elf_note){
+		.name = memchr(name, '\0', head.n_namesz) ? name : "",
+		.type = head.n_type,
+		.bytes = (const u8 *)notes + contents,
+		.size = head.n_descsz,
+	};
+	*at = contents + align_up(head.n_descsz, 4);
+	return true;
+}
+
 static Elf *checked(Elf *elf)
 {
 	GElf_Ehdr header;

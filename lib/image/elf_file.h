@@ -50,6 +50,17 @@ bool elf_find_section(Elf *elf, u32 type, struct elf_section *section);
 /* Its entries as an aligned array, or NULL with a *@count of 0. */
 const void *elf_entries(Elf_Scn *scn, size_t entry_size, size_t *count);
 
+struct elf_note {
+	const char *name;
+	u32 type;
+	const u8 *bytes;
+	size_t size;
+};
+
+/* Takes the note at offset *@at of @notes, and moves on. False at the end, or at damage. */
+bool elf_next_note(const void *notes, size_t size, size_t *at,
+		   struct elf_note *note);
+
 struct elf_symtab {
 	const Elf64_Sym *symbols;
 	size_t count;

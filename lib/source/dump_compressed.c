@@ -2,18 +2,13 @@
 /*
  * makedumpfile's compressed format, which QEMU writes too. After the headers come a
  * bitmap of the pages that were kept, a descriptor for each, and the pages.
- *
- * libkdumpfile reads the bitmap and unpacks the pages, but not from the dump's own
- * file: it cannot read a flattened one, takes what lies past the end of a cut one for
- * zeros, and prefers the page size in the kernel's note to QEMU's. It reads a sparse
- * copy in memory, the stage, which gets each page once that is known to be whole.
  */
-#include <fcntl.h>
-#include <libkdumpfile/kdumpfile.h>
+#include <lzo/lzo1x.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <snappy-c.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include "source/dump_memory.h"
 #include "util/util.h"
@@ -21,8 +16,7 @@
 #define SIGNATURE "KDUMP   "
 #define OLDEST_VERSION 6 /* of 2013 */
 #define MAX_BLOCK_SIZE 65536
-#define READS_BETWEEN_SWEEPS 4096
-#define LIBRARY_CACHE_PAGES 4
+#define BITMAP_WORDS_AT_ONCE 8192
 #define MAX_THREADS 4
 #define BYTES_WORTH_A_THREAD (128 << 10)
 #define CUT_BEFORE_PAGES "it is cut short, before its first page"
@@ -58,15 +52,20 @@ struct page_descriptor {
 	u64 page_flags;
 };
 
+enum compression {
+	PAGE_RAW = 0,
+	PAGE_ZLIB = 0x1,
+	PAGE_LZO = 0x2,
+	PAGE_SNAPPY = 0x4,
+	PAGE_ZSTD = 0x20,
+};
+
 /* An extent's offset counts the bytes of the kept pages before it. */
 struct compressed {
-	kdump_ctx_t *libraries[MAX_THREADS]; /* one for each thread */
 	u32 threads;
 	u64 page_size;
-	u64 bitmap,
-		descriptors; /* their offsets, in the file and on the stage */
-	int stage;
-	u64 reads;
+	u64 descriptors; /* their offset in the file */
+	u64 kept; /* pages */
 };
 
 /* One thread's share of a read. */
@@ -116,170 +115,154 @@ static int read_headers(struct dump_memory *memory, struct main_header *header,
 	return dump_add_notes(memory, sub->notes_offset, sub->notes_size);
 }
 
-static bool put_on_stage(const struct compressed *state, u64 offset,
-			 const void *bytes, size_t size)
+/* Returns false if the file has no room for their descriptors. */
+static bool add_pages(struct dump_memory *memory, u64 first, u64 count)
 {
-	return pwrite(state->stage, bytes, size, offset) == (ssize_t)size;
-}
+	struct compressed *state = memory->format_state;
+	struct extent *last =
+		memory->extents.count ? vec_last(&memory->extents) : NULL;
+	u64 size = state->page_size;
 
-/* It has the dump's layout and bitmap but no notes, then a slot for each thread's page. */
-static int make_stage(const struct dump_file *file, struct compressed *state,
-		      struct main_header *header, u64 pages)
-{
-	struct sub_header sub = { .pages = pages };
-
-	state->page_size = header->block_size;
-	state->bitmap = state->page_size * (1ULL + header->sub_header_blocks);
-	state->descriptors =
-		state->bitmap + state->page_size * header->bitmap_blocks;
-	if (state->descriptors >= believable_size(file))
-		return fail(CUT_BEFORE_PAGES);
-	/* A 32-bit header has its block size here, and the library tries that first. */
-	header->microseconds = 0;
-	/* Later versions only add fields, and the library takes a huge one for big-endian. */
-	header->version = OLDEST_VERSION;
-	state->stage = memfd_create("dump", MFD_CLOEXEC);
-	if (state->stage < 0 ||
-	    ftruncate(state->stage,
-		      file->size + MAX_THREADS * state->page_size) ||
-	    !put_on_stage(state, 0, header, sizeof(*header)) ||
-	    !put_on_stage(state, state->page_size, &sub, sizeof(sub)) ||
-	    !dump_file_copy(file, state->bitmap,
-			    state->descriptors - state->bitmap, state->stage))
-		return fail("%m");
-	return 0;
-}
-
-/* The library makes a new cache only when the size changes. */
-static bool renew_cache(kdump_ctx_t *library)
-{
-	return !kdump_set_number_attr(library, "cache.size", 1) &&
-	       !kdump_set_number_attr(library, "cache.size",
-				      LIBRARY_CACHE_PAGES);
-}
-
-static int open_libraries(struct compressed *state)
-{
-	cpu_set_t cpus;
-
-	state->threads = sched_getaffinity(0, sizeof(cpus), &cpus) ?
-				 MAX_THREADS :
-				 min_u64(CPU_COUNT(&cpus), MAX_THREADS);
-	for (u32 i = 0; i < state->threads; i++) {
-		kdump_ctx_t *library = state->libraries[i] = kdump_new();
-
-		if (!library)
-			return fail("%m");
-		/* Only through a mapping does it see what is staged later. */
-		if (kdump_set_number_attr(library, KDUMP_ATTR_FILE_MMAP_POLICY,
-					  KDUMP_MMAP_ALWAYS) ||
-		    !renew_cache(library) ||
-		    kdump_open_fd(library, state->stage))
-			return fail("its headers are damaged (%s)",
-				    kdump_get_err(library));
-	}
-	return 0;
-}
-
-static bool unpack(kdump_ctx_t *library, u64 address, void *buffer, size_t size)
-{
-	if (!kdump_read(library, KDUMP_MACHPHYSADDR, address, buffer, &size))
-		return true;
-	/* After a damaged page, version 0.5.1 hands out cache entries without a buffer. */
-	renew_cache(library);
-	return false;
-}
-
-static int list_pages(struct dump_memory *memory, struct compressed *state)
-{
-	u64 room = (believable_size(&memory->file) - state->descriptors) /
-		   sizeof(struct page_descriptor);
-	u64 size = state->page_size, kept = 0;
-	kdump_addr_t first, end = 0;
-	kdump_attr_t bitmap;
-
-	if (kdump_get_attr(state->libraries[0], KDUMP_ATTR_FILE_PAGEMAP,
-			   &bitmap))
-		return fail("its bitmap is damaged (%s)",
-			    kdump_get_err(state->libraries[0]));
-	for (first = 0; !kdump_bmp_find_set(bitmap.val.bitmap, &first);
-	     first = end) {
-		end = first;
-		if (kdump_bmp_find_clear(bitmap.val.bitmap, &end) ||
-		    end <= first)
-			return fail("its bitmap is damaged");
-		if (end - first > room - kept)
-			return fail(CUT_BEFORE_PAGES);
+	if (last && last->start + last->size == first * size)
+		last->size += count * size;
+	else
 		extents_add(&memory->extents,
-			    (struct extent){ first * size, (end - first) * size,
-					     kept * size });
-		kept += end - first;
+			    (struct extent){ first * size, count * size,
+					     state->kept * size });
+	state->kept += count;
+	return state->descriptors +
+		       state->kept * sizeof(struct page_descriptor) <=
+	       believable_size(&memory->file);
+}
+
+/* @bits stand for the pages from @first on. */
+static bool add_word(struct dump_memory *memory, u64 first, u64 bits)
+{
+	while (bits) {
+		u32 start = __builtin_ctzll(bits);
+		u64 rest = bits & (bits + (1ULL << start));
+
+		if (!add_pages(memory, first + start,
+			       __builtin_popcountll(bits ^ rest)))
+			return false;
+		bits = rest;
+	}
+	return true;
+}
+
+static int list_pages(struct dump_memory *memory, u64 bitmap, u64 pages)
+{
+	u64 words[BITMAP_WORDS_AT_ONCE];
+
+	for (u64 page = 0; page < pages; page += 64) {
+		size_t index = page / 64 % ARRAY_SIZE(words);
+
+		if (!index &&
+		    !dump_file_read_sparse(&memory->file, bitmap + page / 8,
+					   words, sizeof(words)))
+			return fail("%m");
+		if (pages - page < 64)
+			words[index] &= (1ULL << (pages - page)) - 1;
+		if (!add_word(memory, page, words[index]))
+			return fail(CUT_BEFORE_PAGES);
 	}
 	return 0;
 }
 
+/* The first of the two bitmaps has the pages that exist, and the second those that were kept. */
 static int open_compressed(struct dump_memory *memory)
 {
 	struct compressed *state = xcalloc(1, sizeof(*state));
 	struct main_header header;
 	struct sub_header sub;
+	u64 bitmap_size;
+	cpu_set_t cpus;
 
-	state->stage = -1;
 	memory->format_state = state;
-	if (read_headers(memory, &header, &sub) ||
-	    make_stage(&memory->file, state, &header, sub.pages) ||
-	    open_libraries(state))
+	if (read_headers(memory, &header, &sub))
 		return -1;
-	return list_pages(memory, state);
+	state->threads = sched_getaffinity(0, sizeof(cpus), &cpus) ?
+				 MAX_THREADS :
+				 min_u64(CPU_COUNT(&cpus), MAX_THREADS);
+	state->page_size = header.block_size;
+	bitmap_size = state->page_size * header.bitmap_blocks / 2;
+	state->descriptors =
+		state->page_size * (1ULL + header.sub_header_blocks) +
+		2 * bitmap_size;
+	if (state->descriptors >= believable_size(&memory->file))
+		return fail(CUT_BEFORE_PAGES);
+	if (sub.pages > 8 * bitmap_size)
+		return fail("its headers are damaged: its bitmap is too small");
+	return list_pages(memory, state->descriptors - bitmap_size, sub.pages);
 }
 
-/* Copies the descriptor at @at to the stage, and its page to @slot. Returns an errno. */
-static int stage_page(const struct dump_memory *memory, u64 at, u64 slot)
+/* Returns whether that gives exactly @wanted bytes. */
+static bool unpack_page(const struct page_descriptor *page, const u8 *packed,
+			u8 *plain, size_t wanted)
+{
+	size_t size = wanted;
+
+	switch (page->compression) {
+	case PAGE_RAW:
+		memcpy(plain, packed, page->size);
+		return page->size == wanted;
+	case PAGE_ZLIB:
+		return uncompress(plain, &size, packed, page->size) == Z_OK &&
+		       size == wanted;
+	case PAGE_LZO:
+		return lzo1x_decompress_safe(packed, page->size, plain, &size,
+					     NULL) == LZO_E_OK &&
+		       size == wanted;
+	case PAGE_SNAPPY:
+		return snappy_uncompress((const char *)packed, page->size,
+					 (char *)plain, &size) == SNAPPY_OK &&
+		       size == wanted;
+	case PAGE_ZSTD:
+		return ZSTD_decompress(plain, size, packed, page->size) ==
+		       wanted;
+	default:
+		return false;
+	}
+}
+
+/* Reads the kept page with that number. Returns an errno. */
+static int read_page(const struct dump_memory *memory, u64 index, u8 *plain)
 {
 	const struct compressed *state = memory->format_state;
 	struct page_descriptor page;
 	u8 packed[MAX_BLOCK_SIZE];
 
-	if (!dump_file_read(&memory->file, at, &page, sizeof(page)))
+	if (!dump_file_read(&memory->file,
+			    state->descriptors + index * sizeof(page), &page,
+			    sizeof(page)))
 		return errno;
 	/* When the disk fills up, makedumpfile leaves the rest of them blank. */
 	if (!page.offset)
 		return ENODATA;
-	if (page.offset < state->descriptors || !page.size ||
-	    page.size > state->page_size)
+	if (page.offset < state->descriptors || page.size > state->page_size)
 		return EIO;
 	if (!dump_file_read(&memory->file, page.offset, packed, page.size))
 		return errno;
-	page.offset = slot;
-	if (!put_on_stage(state, at, &page, sizeof(page)) ||
-	    !put_on_stage(state, slot, packed, page.size))
-		return EIO;
-	return 0;
+	return unpack_page(&page, packed, plain, state->page_size) ? 0 : EIO;
 }
 
 static void *unpack_share(void *argument)
 {
 	struct share *share = argument;
 	const struct compressed *state = share->memory->format_state;
-	u64 page_size = state->page_size;
-	u64 slot = share->memory->file.size + share->number * page_size;
+	u8 page[MAX_BLOCK_SIZE];
 
-	for (size_t done = 0, size; done < share->part.size && !share->error;
-	     done += size) {
-		u64 index = (share->part.offset + done) / page_size;
-		u64 address = share->part.start + done;
+	for (size_t done = 0, size; done < share->part.size; done += size) {
+		u64 at = share->part.offset + done;
+		u64 within = at % state->page_size;
 
 		size = min_u64(share->part.size - done,
-			       page_size - address % page_size);
-		share->error = stage_page(
-			share->memory,
-			state->descriptors +
-				index * sizeof(struct page_descriptor),
-			slot);
-		if (!share->error &&
-		    !unpack(state->libraries[share->number], address,
-			    share->buffer + done, size))
-			share->error = EIO;
+			       state->page_size - within);
+		share->error =
+			read_page(share->memory, at / state->page_size, page);
+		if (share->error)
+			break;
+		memcpy(share->buffer + done, page + within, size);
 	}
 	return NULL;
 }
@@ -317,33 +300,15 @@ static bool read_compressed(struct dump_memory *memory, struct extent part,
 	struct share whole = { .memory = memory,
 			       .part = part,
 			       .buffer = buffer };
-	struct compressed *state = memory->format_state;
 
-	/* A scan would otherwise leave every descriptor in memory. */
-	if (++state->reads % READS_BETWEEN_SWEEPS == 0)
-		fallocate(state->stage,
-			  FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  state->descriptors, memory->file.size);
 	unpack_in_parallel(&whole);
 	memory->file.cut |= whole.error == ENODATA;
 	errno = whole.error;
 	return !whole.error;
 }
 
-static void close_compressed(struct dump_memory *memory)
-{
-	struct compressed *state = memory->format_state;
-
-	for (int i = 0; i < MAX_THREADS && state->libraries[i]; i++)
-		kdump_free(state->libraries[i]);
-	if (state->stage >= 0)
-		close(state->stage);
-	free(state);
-}
-
 const struct dump_format compressed_dump = {
 	.matches = is_compressed,
 	.open = open_compressed,
 	.read = read_compressed,
-	.close = close_compressed,
 };

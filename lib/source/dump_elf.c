@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * An ELF core whose segments have physical addresses: /proc/vmcore, makedumpfile -E,
- * and QEMU's default. libkdumpfile is of no use here: it gives zeros for what lies
- * past the end of a cut file, and for the part of a page that no segment has.
+ * and QEMU's default.
  */
 #include "source/dump_memory.h"
 #include "source/paging.h"
@@ -54,9 +53,10 @@ static int add_segment(struct dump_memory *memory, u64 offset)
 
 static int refuse_other_cores(const struct dump_memory *memory)
 {
-	struct cpu_note note;
+	struct elf_note note;
 
-	for (size_t at = 0; dump_next_note(memory, &at, &note);) {
+	for (size_t at = 0;
+	     elf_next_note(memory->notes, memory->notes_size, &at, &note);) {
 		if (strcmp(note.name, "CORE") != 0)
 			continue;
 		if (note.type == NT_AUXV)

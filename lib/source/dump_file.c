@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <endian.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "image/blob.h"
@@ -124,17 +123,23 @@ bool dump_file_has(const struct dump_file *file, u64 offset, u64 size)
 	return true;
 }
 
-bool dump_file_read(const struct dump_file *file, u64 offset, void *buffer,
-		    size_t size)
+bool dump_file_read_sparse(const struct dump_file *file, u64 offset,
+			   void *buffer, size_t size)
 {
-	if (!dump_file_has(file, offset, size))
-		return false;
 	for (size_t done = 0, part; done < size; done += part) {
 		struct extent piece = extent_from(&file->pieces, offset + done);
+		size_t next = piece.size ? 0 :
+					   vec_count_below(&file->pieces,
+							   offset + done + 1);
 
-		part = min_u64(piece.size, size - done);
-		if (!read_fully(file->fd, (u8 *)buffer + done, part,
-				piece.offset)) {
+		part = min_u64(piece.size ?: size, size - done);
+		if (!piece.size && next < file->pieces.count)
+			part = min_u64(part, file->pieces.items[next].start -
+						     (offset + done));
+		if (!piece.size) {
+			memset((u8 *)buffer + done, 0, part);
+		} else if (!read_fully(file->fd, (u8 *)buffer + done, part,
+				       piece.offset)) {
 			errno = EIO;
 			return false;
 		}
@@ -142,32 +147,9 @@ bool dump_file_read(const struct dump_file *file, u64 offset, void *buffer,
 	return true;
 }
 
-static bool copy_piece(int from, struct extent piece, int to)
+bool dump_file_read(const struct dump_file *file, u64 offset, void *buffer,
+		    size_t size)
 {
-	off_t at = piece.offset, end = piece.offset + piece.size;
-
-	if (lseek(to, piece.start, SEEK_SET) < 0)
-		return false;
-	while (at < end)
-		if (sendfile(to, from, &at, end - at) <= 0)
-			return false;
-	return true;
-}
-
-bool dump_file_copy(const struct dump_file *file, u64 offset, u64 size, int fd)
-{
-	size_t next = vec_count_below(&file->pieces, offset + 1);
-	u64 end = offset + size;
-
-	while (offset < end) {
-		struct extent piece = extent_from(&file->pieces, offset);
-
-		piece.size = min_u64(piece.size, end - offset);
-		if (piece.size && !copy_piece(file->fd, piece, fd))
-			return false;
-		if (next == file->pieces.count)
-			break;
-		offset = file->pieces.items[next++].start;
-	}
-	return true;
+	return dump_file_has(file, offset, size) &&
+	       dump_file_read_sparse(file, offset, buffer, size);
 }

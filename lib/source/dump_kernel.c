@@ -33,9 +33,10 @@ static void ask_cpus(const struct dump_memory *memory,
 		     struct dump_kernel *kernel)
 {
 	const struct paging *paging = &kernel->paging;
-	struct cpu_note note;
+	struct elf_note note;
 
-	for (size_t at = 0; dump_next_note(memory, &at, &note);) {
+	for (size_t at = 0;
+	     elf_next_note(memory->notes, memory->notes_size, &at, &note);) {
 		enum cpu_evidence evidence =
 			paging->arch->ask_cpu(paging, &note);
 

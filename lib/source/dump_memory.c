@@ -87,8 +87,7 @@ int dump_memory_open(struct dump_memory *memory, int fd)
 
 void dump_memory_close(struct dump_memory *memory)
 {
-	if (memory->format && memory->format->close)
-		memory->format->close(memory);
+	free(memory->format_state);
 	dump_file_close(&memory->file);
 	vec_free(&memory->extents);
 	free(memory->notes);

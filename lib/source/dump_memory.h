@@ -32,8 +32,9 @@ void dump_file_close(struct dump_file *file);
 /* False, with errno set: ENODATA if the file lacks any of it, or EIO. */
 bool dump_file_read(const struct dump_file *file, u64 offset, void *buffer,
 		    size_t size);
-/* Copies what the file has of a range to the same offsets of @fd. */
-bool dump_file_copy(const struct dump_file *file, u64 offset, u64 size, int fd);
+/* The same, with zeros for what the file lacks. */
+bool dump_file_read_sparse(const struct dump_file *file, u64 offset,
+			   void *buffer, size_t size);
 bool dump_file_has(const struct dump_file *file, u64 offset, u64 size);
 
 /* dump_memory.c */
@@ -48,7 +49,7 @@ struct dump_memory {
 	extents_t extents;
 	u8 *notes; /* ELF notes, end to end */
 	size_t notes_size;
-	void *format_state;
+	void *format_state; /* one block to free() */
 	struct frame_cache *cache;
 };
 
@@ -59,7 +60,6 @@ struct dump_format {
 	/* Reads the bytes of @part, which lies in one extent. */
 	bool (*read)(struct dump_memory *memory, struct extent part,
 		     void *buffer);
-	void (*close)(struct dump_memory *memory); /* optional */
 };
 
 extern const struct dump_format elf_dump, compressed_dump, lime_dump,
@@ -91,10 +91,6 @@ bool dump_read_plain(struct dump_memory *memory, struct extent part,
 		     void *buffer);
 
 /* dump_notes.c: The ELF notes of a dump, and the one that a kernel keeps in its own memory. */
-
-/* Start with *@at 0. False after the last note, or at a damaged one. */
-bool dump_next_note(const struct dump_memory *memory, size_t *at,
-		    struct cpu_note *note);
 
 /* Both return the text of a VMCOREINFO note to free(), or NULL if there is none. */
 char *vmcoreinfo_in_header(const struct dump_memory *memory);

@@ -16,21 +16,16 @@ static bool add_notes(struct memory_file *file, const GElf_Phdr *segment)
 			NULL :
 			elf_getdata_rawchunk(file->elf, segment->p_offset,
 					     segment->p_filesz, ELF_T_NHDR);
-	size_t next = 0, name, contents;
-	GElf_Nhdr head;
+	struct elf_note note;
 
-	while (data &&
-	       (next = gelf_getnote(data, next, &head, &name, &contents))) {
-		const char *bytes = data->d_buf;
-
-		if (head.n_namesz && !bytes[name + head.n_namesz - 1])
-			vec_push(&file->notes,
-				 (struct memory_note){
-					 bytes + name, head.n_type,
-					 head.n_descsz,
-					 segment->p_offset + contents,
-					 bytes + contents });
-	}
+	for (size_t at = 0;
+	     data && elf_next_note(data->d_buf, data->d_size, &at, &note);)
+		vec_push(&file->notes,
+			 (struct memory_note){
+				 note.name, note.type, note.size,
+				 segment->p_offset +
+					 (note.bytes - (const u8 *)data->d_buf),
+				 note.bytes });
 	return data || !segment->p_filesz;
 }
 

@@ -38,7 +38,7 @@ static bool is_masked(const char *path)
 	return !stat(path, &status) && !S_ISREG(status.st_mode);
 }
 
-/* So it is without CONFIG_KALLSYMS_ALL. */
+/* Without CONFIG_KALLSYMS_ALL the module cannot find the variables, and serves none. */
 static bool has_only_code(const struct memory_file *file)
 {
 	vec_for_each(segment, &file->segments)

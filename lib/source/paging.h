@@ -3,7 +3,7 @@
 #ifndef SOURCE_PAGING_H
 #define SOURCE_PAGING_H
 
-#include "common/portable.h"
+#include "image/elf_file.h"
 
 /* False, with errno set, unless all of it was read. */
 typedef bool read_physical_fn(void *context, u64 address, void *buffer,
@@ -30,14 +30,6 @@ struct page_entry {
 	bool forbids_execution;
 };
 
-/* One of a dump's ELF notes. Some hold the registers of a CPU. */
-struct cpu_note {
-	const char *name;
-	u32 type;
-	const u8 *bytes;
-	size_t size;
-};
-
 /* What a CPU's registers say about a kernel. */
 enum cpu_evidence {
 	CPU_SAYS_NOTHING,
@@ -53,7 +45,7 @@ struct paging_arch {
 	struct page_entry (*decode)(const struct paging *paging, u64 entry,
 				    u32 level);
 	enum cpu_evidence (*ask_cpu)(const struct paging *paging,
-				     const struct cpu_note *note);
+				     const struct elf_note *note);
 	/* The top bits of a pointer that the CPU ignores. */
 	u64 tag_mask;
 };

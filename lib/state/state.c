@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
-
 #include "state/hook_records.h"
 #include "state/state.h"
+#include "util/table.h"
 #include "util/util.h"
 
 enum entry_kind {
@@ -11,7 +10,7 @@ enum entry_kind {
 	ENTRY_RECORDS
 };
 
-/* Keeps a reader that knows only text from taking records for it. */
+/* In the stored format, the keys of records count from here. */
 #define FIRST_RECORDS_KEY 16
 
 /* In the note, each is followed by @size bytes, then zeros up to a multiple of 4. */
@@ -85,37 +84,20 @@ struct list {
 };
 
 struct variable {
-	u64 address;
+	struct {
+		u64 address;
+		u64 size;
+	} key;
 	u64 value;
-	u32 size;
-	u32 round; /* when it was read */
+	u32 round; /* when it was read; 0 for never */
 };
 
 struct state {
 	struct facts facts;
 	u32 round;
-	void *variables; /* a tsearch() tree */
+	struct item_table variables;
 	struct list lists[NR_STATE_LISTS];
 };
-
-static int by_place(const void *left, const void *right)
-{
-	const struct variable *a = left, *b = right;
-
-	return compare_u64(a->address, b->address) ?:
-		       compare_u64(a->size, b->size);
-}
-
-static void remember(struct state *state, struct variable variable)
-{
-	struct variable **known = tfind(&variable, &state->variables, by_place);
-
-	if (known)
-		**known = variable;
-	else
-		tsearch(xmemdup(&variable, sizeof(variable)), &state->variables,
-			by_place);
-}
 
 void state_keep_records(struct state *state, enum state_list number,
 			struct blob records)
@@ -141,14 +123,15 @@ static bool load_entry(struct state *state, const struct saved *entry,
 {
 	u64 list = entry->key -
 		   (entry->kind == ENTRY_RECORDS ? FIRST_RECORDS_KEY : 0);
+	struct variable *variable;
 
 	if (entry->kind == ENTRY_VARIABLE) {
 		if (entry->size > sizeof(u64))
 			return false;
-		remember(state,
-			 (struct variable){ entry->key,
-					    get_number(bytes, entry->size),
-					    entry->size, state->round });
+		variable = table_item(&state->variables, struct variable,
+				      entry->key, entry->size);
+		variable->value = get_number(bytes, entry->size);
+		variable->round = state->round;
 	} else if (entry->kind == ENTRY_TEXT && list < NR_STATE_LISTS) {
 		free(state->lists[list].text);
 		state->lists[list].text = memcpy(xcalloc(entry->size + 1UL, 1),
@@ -201,7 +184,7 @@ void state_close(struct state *state)
 		blob_free(&state->lists[list].records);
 		free(state->lists[list].text);
 	}
-	tdestroy(state->variables, free);
+	table_free(&state->variables);
 	free(state);
 }
 
@@ -225,17 +208,17 @@ bool state_peek(struct state *state, u64 address, void *buffer, size_t size)
 
 bool state_read(struct state *state, u64 address, size_t size, u64 *value)
 {
-	struct variable variable = { address, 0, size, state->round };
-	struct variable **known = tfind(&variable, &state->variables, by_place);
+	struct variable *variable =
+		table_item(&state->variables, struct variable, address, size);
+	u64 now = 0;
 
-	if (known && (*known)->round == state->round) {
-		*value = (*known)->value;
-		return true;
+	if (variable->round != state->round) {
+		if (!address || !state_peek(state, address, &now, size))
+			return false;
+		variable->value = now;
+		variable->round = state->round;
 	}
-	if (!address || !state_peek(state, address, &variable.value, size))
-		return false;
-	remember(state, variable);
-	*value = variable.value;
+	*value = variable->value;
 	return true;
 }
 
@@ -316,22 +299,17 @@ static void save_entry(struct blob *note, struct saved entry, const void *bytes)
 	note->size += size;
 }
 
-static void save_variable(const void *node, VISIT visit, void *note)
-{
-	const struct variable *variable = *(struct variable *const *)node;
-
-	if (visit == postorder || visit == leaf)
-		save_entry(note,
-			   (struct saved){ variable->address, variable->size,
-					   ENTRY_VARIABLE },
-			   &variable->value);
-}
-
 struct blob state_save(const struct state *state)
 {
 	struct blob note = {};
 
-	twalk_r(state->variables, save_variable, &note);
+	table_for_each(struct variable, variable, &state->variables)
+		if (variable->round)
+			save_entry(&note,
+				   (struct saved){ variable->key.address,
+						   variable->key.size,
+						   ENTRY_VARIABLE },
+				   &variable->value);
 	for (int number = 0; number < NR_STATE_LISTS; number++) {
 		const struct list *list = &state->lists[number];
 

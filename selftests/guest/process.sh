@@ -223,7 +223,7 @@ test_the_vdso_is_compared_without_the_kernels_image() {
 	start_target
 	expect_process 0 --strict --root .
 	vdso=$(awk -F - '/\[vdso\]/ { print $1 }' "/proc/$PID/maps")
-	dd of="/proc/$PID/mem" bs=1 seek=$((0x$vdso + 0x900)) conv=notrunc status=none <<<planted
+	expect_status 0 gdb -nx -batch -p "$PID" -ex "set *(char *)(0x$vdso + 0x900) += 1"
 	expect_process 1 --root .
 	expect_match '^vdso .* unexplained' sites
 }

@@ -69,7 +69,7 @@ test_root_saves_state_and_generated_code() {
 	expect_no_match . stderr
 	expect_same_verdict /run/traced.elf
 	expect_equal state "$(distinct 'select(.module == "vp_sample" or .mechanism == "kprobe") | .checked')"
-	expect_equal 0 "$(jq '[.unchecked[] | select(.reason | test("^unconfirmed"))] | length' stdout)"
+	expect_equal 0 "$(jq '[.unchecked[] | select(.unconfirmed)] | length' stdout)"
 	grep -E '\[(bpf|__builtin__.*)\]' /proc/kallsyms >generated
 	kill "$holder"
 	expect_match kprobe_insn_page generated

@@ -75,13 +75,13 @@ test_each_old_or_missing_library_is_named() {
 	expect_status 0 check_libraries libraries
 	mkdir Zydis pc
 	echo '#define ZYDIS_VERSION (ZyanU64)0x0003000200010000' >Zydis/Zydis.h
-	find /usr/{lib,share} -maxdepth 3 -name '*.pc' ! -name 'lib[bk][pd][fu]*' -exec ln -sft pc {} +
+	find /usr/{lib,share} -maxdepth 3 -name '*.pc' ! -name 'lib[bk][pm][fo]*' -exec ln -sft pc {} +
 	printf '%s\n' 'Name: libbpf' 'Description: old' 'Version: 0.5.0' >pc/libbpf.pc
 	PKG_CONFIG_LIBDIR=$PWD/pc expect_status 2 check_libraries CPPFLAGS="-I$PWD" BIN="$PWD" programs
 	expect_match '^libbpf is version 0.5.0; 1.0 or later' stderr
 	expect_match '^Zydis is version 3; 4 or later' stderr
-	expect_match '^libkdumpfile is missing' stderr
-	expect_match 'apt install libbpf-dev libkdumpfile-dev libzydis-dev$' stderr
+	expect_match '^libkmod is missing' stderr
+	expect_match 'apt install libkmod-dev libbpf-dev libzydis-dev$' stderr
 	[[ ! -e objects ]] || fail "the compiler ran"
 }
 

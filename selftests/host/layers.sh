@@ -58,7 +58,7 @@ test_one_name_for_two_functions() {
 	plant lib/state/object.c 'void start(void) {}'
 	compile lib/replay/x86/arch.c lib/state/object.c
 	expect_status 1 "$LAYERS" . objects
-	expect_match 'arch.c: start is also defined in lib/state/object.c' stderr
+	expect_match 'object.c: start is also defined in lib/replay/x86/arch.c' stderr
 }
 
 test_a_circle_of_files() {

@@ -93,7 +93,7 @@ test_a_snapshot_is_made_from_a_dump() {
 test_no_library_of_the_machine_is_loaded() {
 	DEBUGINFOD_URLS=file://$PWD LD_DEBUG=libs LD_DEBUG_OUTPUT=$PWD/loader expect_status 0 \
 		"$BARE$FOLDER/bin/verify-vmlinux" "${DISK[@]}" --live "$DUMPS/kdump" --diff vfs_mkdir
-	sed -n '/calling init: .*\/opt\/my tools/,$ s/.*calling init: //p' "$(grep -l libkdumpfile loader.*)" >loaded
+	sed -n '/calling init: .*\/opt\/my tools/,$ s/.*calling init: //p' "$(grep -l libZydis loader.*)" >loaded
 	expect_match libdebuginfod loaded
 	expect_status 1 grep -vF "$FOLDER/lib/" loaded
 }

@@ -127,7 +127,7 @@ test_terminal_gets_the_urgent_first_in_a_pager() {
 	expect_equal 'alarm hook routine' "$(awk '!/^@@/ { next } /@@ unexplained/ { print "alarm"; next }
 		/@@ (kprobe|bpf|livepatch|ftrace)/ && !/: off$/ { print "hook"; next } { print "routine" }' paged | uniq | xargs)"
 	expect_status 1 check planted --diff 'vfs_*'
-	diff <(grep . stdout | sort -u) <(grep . paged | sort -u)
+	cmp stdout paged
 	PAGER=false expect_status 1 on_terminal planted --diff --no-pager 'vfs_*'
 	cmp stdout paged
 }

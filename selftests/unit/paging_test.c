@@ -229,7 +229,7 @@ static enum cpu_evidence ask_arm64(const struct machine *machine, u64 sp,
 				   u64 pc)
 {
 	u64 status[49] = { [45] = sp, [46] = pc };
-	struct cpu_note note = { "CORE", NT_PRSTATUS, (u8 *)status,
+	struct elf_note note = { "CORE", NT_PRSTATUS, (u8 *)status,
 				 sizeof(status) };
 
 	return machine->paging.arch->ask_cpu(&machine->paging, &note);

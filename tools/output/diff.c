@@ -182,7 +182,6 @@ enum urgency {
 	ALARMS,
 	HOOKS,
 	ROUTINE,
-	ANY_URGENCY
 };
 
 static enum urgency urgency_of(const struct site *site)
@@ -202,9 +201,10 @@ static void print_hunks(FILE *out, const struct report *report,
 	vec_for_each(finding, findings) {
 		if (ferror(out))
 			break;
-		if (wanted != ANY_URGENCY &&
-		    urgency_of(finding->site) != wanted)
+		if (urgency_of(finding->site) != wanted)
 			continue;
+		if (!current)
+			fputc('\n', out);
 		if (finding->object != current) {
 			current = finding->object;
 			print_line(out, report, BOLD, "--- %s",
@@ -219,18 +219,10 @@ static void print_hunks(FILE *out, const struct report *report,
 		}
 		print_hunk(out, report, finding);
 	}
-	if (current)
-		fputc('\n', out);
 	funlockfile(out);
 }
 
 void print_diff(FILE *out, const struct report *report)
-{
-	print_hunks(out, report, &report->listed, ANY_URGENCY);
-	print_hunks(out, report, &report->unchecked_changes, ANY_URGENCY);
-}
-
-void print_diff_by_urgency(FILE *out, const struct report *report)
 {
 	print_hunks(out, report, &report->listed, ALARMS);
 	print_hunks(out, report, &report->unchecked_changes, ALARMS);

@@ -37,7 +37,6 @@ static json_object *summary_of(const struct report *report)
 				 report->verdict->ro_after_init.start);
 		json_set_number(sealed, "size",
 				report->verdict->ro_after_init.size);
-		json_set_text(sealed, "verdict", "not predictable");
 		json_object_object_add(summary, "ro_after_init", sealed);
 		json_set_code_summary(summary, report->verdict);
 	}
@@ -124,7 +123,8 @@ static json_object *unconfirmed_item(const struct report *report,
 {
 	const struct site *site = finding->site;
 	json_object *item = json_place(report, site->address);
-	char *reason = xasprintf("unconfirmed: %s", site->detail);
+	char *reason = xasprintf(
+		is_unchecked_change(site) ? "a change %s" : "%s", site->detail);
 
 	json_set_number(item, "size", site->size);
 	json_set_text(item, "mechanism",
@@ -132,6 +132,7 @@ static json_object *unconfirmed_item(const struct report *report,
 			      NULL :
 			      mechanisms[site->mechanism].name);
 	json_set_text(item, "reason", reason);
+	json_set_boolean(item, "unconfirmed", true);
 	if (is_unchecked_change(site))
 		set_both_sides(item, finding);
 	free(reason);

@@ -42,19 +42,11 @@ static void mention_unexplained(const struct report *report)
 	complain("something is unexplained. The plain report says what.");
 }
 
-/* A reader starts at the top of a pager; a script finds the summary where it was. */
 static void print_text(FILE *out, const struct report *report)
 {
-	if (!report->options->diff) {
-		print_summary(out, report);
-	} else if (report->options->on_terminal) {
-		print_summary(out, report);
-		fputc('\n', out);
-		print_diff_by_urgency(out, report);
-	} else {
+	print_summary(out, report);
+	if (report->options->diff)
 		print_diff(out, report);
-		print_summary(out, report);
-	}
 }
 
 static bool wants_pager(const struct report_options *options)

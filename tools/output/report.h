@@ -83,9 +83,8 @@ int report_status(const struct report *report);
 const struct decisions *report_decisions(struct report *report);
 
 void print_summary(FILE *out, const struct report *report);
+/* What is unexplained, then hooks, then the routine sites. */
 void print_diff(FILE *out, const struct report *report);
-/* The same hunks: what is unexplained, then hooks, then the routine sites. */
-void print_diff_by_urgency(FILE *out, const struct report *report);
 void print_hunk(FILE *out, const struct report *report,
 		const struct finding *finding);
 void print_json(FILE *out, const struct report *report);

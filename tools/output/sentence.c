@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Scripts look for the table's row "unexplained", so that word does not occur here. */
+/* The first two lines of a report: the verdict, and what it leaves out. */
 #include "output/printers.h"
 #include "output/terminal.h"
 #include "util/util.h"

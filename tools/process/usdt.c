@@ -19,17 +19,13 @@ static char *name_in(const char *note, size_t size)
 
 static char *search_notes(Elf_Data *data, u64 address)
 {
-	size_t at = 0, name, contents;
-	GElf_Nhdr header;
+	struct elf_note note;
 
-	while (data &&
-	       (at = gelf_getnote(data, at, &header, &name, &contents))) {
-		const char *note = (const char *)data->d_buf + contents;
-
-		if (header.n_type == NOTE_TYPE &&
-		    header.n_descsz > ADDRESSES_SIZE && get64(note) == address)
-			return name_in(note, header.n_descsz);
-	}
+	for (size_t at = 0;
+	     data && elf_next_note(data->d_buf, data->d_size, &at, &note);)
+		if (note.type == NOTE_TYPE && note.size > ADDRESSES_SIZE &&
+		    get64(note.bytes) == address)
+			return name_in((const char *)note.bytes, note.size);
 	return NULL;
 }
 

@@ -14,20 +14,13 @@
 
 static struct build_id build_id_in_notes(const struct blob *notes)
 {
-	Elf64_Nhdr header;
+	struct elf_note note;
 
-	for (u64 at = 0; fits(at, sizeof(header), notes->size);) {
-		u64 name = at + sizeof(header), contents;
-
-		memcpy(&header, notes->bytes + at, sizeof(header));
-		contents = name + align_up(header.n_namesz, 4);
-		at = contents + align_up(header.n_descsz, 4);
-		if (at <= notes->size && header.n_type == NT_GNU_BUILD_ID &&
-		    header.n_namesz == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(notes->bytes + name, ELF_NOTE_GNU, header.n_namesz))
-			return build_id_from(notes->bytes + contents,
-					     header.n_descsz);
-	}
+	for (size_t at = 0;
+	     elf_next_note(notes->bytes, notes->size, &at, &note);)
+		if (note.type == NT_GNU_BUILD_ID &&
+		    !strcmp(note.name, ELF_NOTE_GNU))
+			return build_id_from(note.bytes, note.size);
 	return (struct build_id){};
 }
 

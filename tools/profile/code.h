@@ -6,8 +6,8 @@
 #ifndef PROFILE_CODE_H
 #define PROFILE_CODE_H
 
-#include "profile/table.h"
 #include "source/memory_file.h"
+#include "util/table.h"
 
 #define LAST_MOMENT UINT64_MAX
 

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "profile/script.h"
-#include "profile/table.h"
+#include "util/table.h"
 #include "util/util.h"
 
 #define COMM_WIDTH 16

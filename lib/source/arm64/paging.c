@@ -87,7 +87,7 @@ static struct page_entry decode(const struct paging *paging, u64 value,
  * do. A crash can leave a wild one, but then the stack is still this kernel's.
  */
 static enum cpu_evidence ask_cpu(const struct paging *paging,
-				 const struct cpu_note *note)
+				 const struct elf_note *note)
 {
 	struct translation page;
 	u64 pc;

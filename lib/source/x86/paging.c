@@ -66,7 +66,7 @@ static bool find_code_table(const struct paging *paging, u64 top, u64 *table)
 
 /* Each process has its own top table, and they all share that one. */
 static enum cpu_evidence ask_cpu(const struct paging *paging,
-				 const struct cpu_note *note)
+				 const struct elf_note *note)
 {
 	u64 cr3, ours, theirs;
 

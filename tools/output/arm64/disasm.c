@@ -1,15 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <capstone.h>
+#include <dlfcn.h>
 #include <elf.h>
 #include <stdio.h>
 
 #include "output/disasm.h"
+#include "util/memory.h"
 
 #define WORD 4
 
 #if CS_API_MAJOR < 6
 #define CS_ARCH_AARCH64 CS_ARCH_ARM64
 #endif
+
+static struct {
+	bool was_tried;
+	csh handle;
+	__typeof__(cs_disasm) *disasm;
+	__typeof__(cs_free) *free;
+} capstone;
+
+/* Linked in, its 77,000 relocations would slow down every start. */
+static void load_capstone(void)
+{
+	char *name = xasprintf("libcapstone.so.%d", CS_API_MAJOR);
+	void *library = dlopen(name, RTLD_NOW);
+	__typeof__(cs_open) *open = library ? dlsym(library, "cs_open") : NULL;
+
+	capstone.was_tried = true;
+	if (open && !open(CS_ARCH_AARCH64, CS_MODE_ARM, &capstone.handle)) {
+		capstone.disasm = dlsym(library, "cs_disasm");
+		capstone.free = dlsym(library, "cs_free");
+	} else {
+		complain(
+			"arm64 instructions are shown as unknown: %s. Install Capstone.",
+			dlerror() ?: "Capstone was built without them");
+	}
+	free(name);
+}
 
 static size_t size_of_arm64(const u8 *code, size_t available)
 {
@@ -30,17 +58,17 @@ static u64 address_in(const char *operands)
 static void disassemble_arm64(const u8 *code, size_t size, u64 address,
 			      struct instruction *instruction)
 {
-	static csh handle;
 	cs_insn *insn;
 
-	if ((!handle &&
-	     cs_open(CS_ARCH_AARCH64, CS_MODE_ARM, &handle) != CS_ERR_OK) ||
-	    !cs_disasm(handle, code, size, address, 1, &insn))
+	if (!capstone.was_tried)
+		load_capstone();
+	if (!capstone.disasm ||
+	    !capstone.disasm(capstone.handle, code, size, address, 1, &insn))
 		return;
 	snprintf(instruction->text, sizeof(instruction->text), "%s%s%s",
 		 insn->mnemonic, *insn->op_str ? " " : "", insn->op_str);
 	instruction->target = address_in(insn->op_str);
-	cs_free(insn, 1);
+	capstone.free(insn, 1);
 }
 
 const struct disassembler arm64_disassembler = {

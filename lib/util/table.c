@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/table.h"
+#include "util/table.h"
 #include "util/util.h"
 
 #define FIRST_SLOTS 64

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A hash table of items that begin with their key, and never move. */
-#ifndef PROFILE_TABLE_H
-#define PROFILE_TABLE_H
+#ifndef UTIL_TABLE_H
+#define UTIL_TABLE_H
 
 #include "util/memory.h"
 
