@@ -22,7 +22,7 @@ DKMSDIR ?= /usr/src/vmlinux-proc-$(VERSION)
 MODULE_SOURCES := Makefile Kbuild VERSION dkms.conf $(filter-out %.mod.c, \
 	$(wildcard *.[ch] common/*.[ch] module/*.[ch] module/*.sh module/Kbuild*))
 SOURCES := $(MODULE_SOURCES) $(wildcard *.md) LICENSE debian docs lib packaging tools
-UNITS := vmlinux-verify.service vmlinux-verify.timer
+UNITS := $(notdir $(wildcard tools/systemd/*))
 EXTENSION := $(DATADIR)/vmlinux-proc/vmlinux-proc.py
 export PATH := $(PATH):/usr/sbin:/sbin
 
@@ -96,8 +96,8 @@ install-tools: tools
 	$(if $(GDBINITDIR),install -d '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(GDBINITDIR),ln -sf '$(EXTENSION)' '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(UNITDIR),install -Dm644 -t '$(DESTDIR)$(UNITDIR)' $(UNITS:%=tools/systemd/%))
-	$(if $(UNITDIR),sed -i 's|/usr/bin/verify-vmlinux|"$(BINDIR)/verify-vmlinux"|' \
-		'$(DESTDIR)$(UNITDIR)/vmlinux-verify.service')
+	$(if $(UNITDIR),sed -i 's|/usr/bin/\([a-z-]*\)|"$(BINDIR)/\1"|' \
+		$(foreach unit,$(UNITS),'$(DESTDIR)$(UNITDIR)/$(unit)'))
 
 install-dkms:
 	set -e; for file in $(MODULE_SOURCES); do \

@@ -22,7 +22,7 @@ ROWS = [
     ["tools/profile", "tools/watch"],
     ["tools/output"],
     ["tools/snapshot", "tools/process", "tools/stat", "tools/gdb"],
-    ["lib"],
+    ["tools/perf"],
     ["lib/check"],
     ["lib/replay"],
     ["lib/state"],

@@ -72,7 +72,7 @@ dkms install %{name}/%{version} || :
 dkms remove --all %{name}/%{version} || :
 
 %preun tools
-%{?systemd_preun:%systemd_preun vmlinux-verify.timer vmlinux-verify.service}
+%{?systemd_preun:%systemd_preun vmlinux-verify.timer vmlinux-verify.service vmlinux-profile.timer}
 
 %postun tools
 [ "$1" != 0 ] || rm -rf %{_localstatedir}/cache/vmlinux-verify \
@@ -86,7 +86,7 @@ dkms remove --all %{name}/%{version} || :
 %{_datadir}/bash-completion/completions/*
 %{_datadir}/%{name}
 %{gdbinitdir}/vmlinux-proc.py
-%{_unitdir}/vmlinux-verify.*
+%{_unitdir}/vmlinux-*
 
 %files dkms
 %license LICENSE

@@ -139,7 +139,7 @@ bool wrong_bytes_lie_in(const struct object *object, const struct site *site,
 }
 
 /* @taken has a bit for each byte of the area. Returns whether any was free. */
-static bool take_bytes(const struct area *area, u8 *taken, struct site *site)
+static bool claim_bytes(const struct area *area, u8 *taken, struct site *site)
 {
 	const u8 *live = area->live.bytes, *disk = area->disk.bytes;
 	u64 start = site->address - area->start, end = start + site->size;
@@ -184,8 +184,8 @@ void tally_sites(struct object *object)
 			prefetch_site(area, &sites[i - PREFETCH_DISTANCE]);
 		/* Bytes left as on disk are wrong too, where they should have changed. */
 		if (area &&
-		    take_bytes(area, taken[area - object->areas.items].bytes,
-			       &sites[i]) &&
+		    claim_bytes(area, taken[area - object->areas.items].bytes,
+				&sites[i]) &&
 		    (sites[i].changed ||
 		     sites[i].mechanism == MECH_UNEXPLAINED))
 			sites[--kept] = sites[i];

@@ -153,6 +153,7 @@ enum {
 	PROFILE_NOTE_FILE =
 		0x56510001, /* struct embedded_head, then the file */
 	PROFILE_NOTE_CHANGES, /* struct vp_range[]: code that changed meanwhile */
+	PROFILE_NOTE_OPTIONS, /* text: the boot options that govern a cause */
 };
 
 struct embedded_head {

@@ -1,4 +1,5 @@
-"""profile_report.py LARGE SMALL: the rows for profiles of a million samples, and of a tenth."""
+# SPDX-License-Identifier: GPL-2.0-only
+"""profile_report.py LARGE SMALL: the rows for a million samples, and for some thousands."""
 import json
 import subprocess
 import sys
@@ -6,20 +7,28 @@ import sys
 from measure import compare, compare_memory, run, timed
 
 
-def count_samples(profile: str) -> int:
-    report = subprocess.check_output(["vmlinux-profile", "--json", profile])
-    return int(json.loads(report)["samples"])
+def report_of(profile: str) -> tuple[int, str]:
+    """How many samples it has, and its hottest function."""
+    report = json.loads(subprocess.check_output(["vmlinux-profile", "--json", profile]))
+    return report["samples"], next(function["name"] for function in report["functions"]
+                                   if not function["name"].startswith("["))
 
 
+def perf(verb: str, profile: str, *options: str) -> tuple[str, ...]:
+    return "perf", verb, "--force", "-i", profile, *options
+
+
+REPORT = "--stdio", "-g", "none", "--no-children"
 large, small = sys.argv[1:]
-counts = count_samples(large), count_samples(small)
-assert counts[0] >= 1_000_000 and counts[0] > 5 * counts[1], counts
-print(f"The profiles have {counts[0]:,} and {counts[1]:,} samples.")
-
-report = timed("vmlinux-profile", large)
-verify = timed("verify-vmlinux", "--live", large)
-script = timed("perf", "script", "--force", "-i", large)
-compare("native", "Profile report / perf script and a check", report,
-        lambda: script() + verify(), 1.25)
-compare_memory("native", "Profile report, memory, a million samples / a tenth",
-               run("vmlinux-profile", large)[1], run("vmlinux-profile", small)[1], 1.1)
+(many, _), (few, hottest) = report_of(large), report_of(small)
+assert many >= 1_000_000 > 20 * few, (many, few)
+for profile, samples, limit in (large, many, 0.5), (small, few, 1):
+    compare("native", f"Profile report, {samples:,} samples / perf report",
+            timed("vmlinux-profile", profile), timed(*perf("report", profile, *REPORT)), limit)
+compare("native", "--annotate / perf annotate",
+        timed("vmlinux-profile", small, "--annotate", hottest),
+        timed(*perf("annotate", small, "--stdio", hottest)), 0.5)
+compare("native", "--folded / perf script", timed("vmlinux-profile", large, "--folded"),
+        timed(*perf("script", large)), 0.1)
+compare_memory("native", "Profile report, memory / perf report",
+               run("vmlinux-profile", large)[1], run(*perf("report", large, *REPORT))[1], 1)

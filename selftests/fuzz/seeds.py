@@ -23,16 +23,27 @@ PLACES = [
     " 0) | vfs_read() {\nKernel Offset: 0x200000\n",
     "\ufeffffffffff81000000: x\nvfs_read+0x4/0x10 [kernel.kallsyms]\n# comment\n",
 ]
-SCRIPTS = [
-    "cat 7 K 1.000000: 10 cycles:P: ffffffff81000027 work ([kernel.kallsyms])\n"
-    "sh 9 K 2.000000: PERF_RECORD_TEXT_POKE ffffffff81000027 work old len 2 new len 2\n"
-    "            Old bytes: 66 90\n            New bytes: eb 05\n"
-    "cat 7 K 3.000000: 10 cycles:P: \n\tffffffff8100002e\n\t            1000 [unknown] (/a)\n",
-    "sh 8 K 1.0: PERF_RECORD_KSYMBOL addr ffffffffc0000000 len 6 type 2 flags 0x0 name work\n"
-    "sh 8 K 1.0: PERF_RECORD_TEXT_POKE ffffffffc0000000  old len 0 new len 5\n"
-    "            New bytes: e8 bb 00 00 c1\ncat 7 K 1.0: 10 cpu-clock:pp: ffffffffc0000005\n"
-    "cat 7 U 1.0: PERF_RECORD_LOST lost 3\n",
-    "cycles: type: 0, config: 0x1, sample_type: IP|TIME, precise_ip: 2\n",
+
+
+def record(kind, *words, tail=b""):
+    """As unit/made_recording.h has them. A sample, of kind 9, has no trailer."""
+    trailer = b"" if kind == 9 else struct.pack("<4Q", 7 << 32 | 7, 2000, 0, 9)
+    body = struct.pack(f"<{len(words)}Q", *words) + tail + trailer
+    return struct.pack("<IHH", kind, 2 if kind == 1 else 1, 8 + len(body)) + body
+
+
+def sample_at(counter, time, address, *rest):
+    return record(9, counter, address, 7 << 32 | 7, time, 0, 10, *rest)
+
+
+TEXT, GENERATED = 0xffffffff81000000, 0xffffffffc0000000
+RECORDS = [
+    sample_at(2, 1000, TEXT + 0x27, 0) + record(20, TEXT + 0x27, tail=b"\2\0\2\0\x66\x90\xeb\5")
+    + record(1, 7, 0x1000, 0x1000, 0, tail=b"/a\0") + record(7, 7 << 32 | 8, 7 << 32 | 8)
+    + sample_at(2, 3000, TEXT + 0x2e, 3, TEXT + 0x2e, TEXT + 0xc4, 0x1000),
+    record(17, GENERATED, 6, tail=b"work\0") + record(20, GENERATED, tail=b"\0\0\1\0\xe8")
+    + sample_at(1, 3000, GENERATED + 5, 0) + record(2, 1, 3),
+    sample_at(7, 1000, TEXT + 0x130, 2, 100, 7, 5, 8, 0),
 ]
 
 
@@ -110,10 +121,10 @@ SEEDS = {
     "lists": [lists(seed) for seed in range(40)],
     "live_file": [notes_alone(sample / name) for name in ("copy", "snapshot")],
     "module": [module.read_bytes()],
-    "perf_script": [text.encode() for text in SCRIPTS],
     "places": [text.encode() for text in PLACES],
     "process_lists": [text.encode() for text in TEXTS],
     "recording": [(sample / "perf.data").read_bytes(), (sample / "perf.pipe").read_bytes()],
+    "samples": RECORDS,
     "text": [text.encode() for text in TEXTS],
 }
 for target, seeds in SEEDS.items():

@@ -80,6 +80,47 @@ test_a_failure_of_perf_costs_no_earlier_recording() {
 	expect_match 'p.old is not a recording' stderr
 }
 
+test_what_cannot_work_is_refused_before_the_command_runs() {
+	chown 1001 .
+	expect_status 2 vmlinux-profile --switch-output=1s -- touch ran
+	expect_match 'switch-output=1s cannot work' stderr
+	expect_status 2 vmlinux-profile --repeat 2 -- no-such-command
+	expect_status 2 as_reader vmlinux-profile -a -- touch ran
+	expect_match 'perf_event_paranoid=0' stderr
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	trap 'echo 1 >/proc/sys/kernel/perf_event_paranoid' EXIT
+	expect_status 2 as_reader vmlinux-profile -- touch ran
+	expect_match 'perf_event_paranoid=1' stderr
+	[[ ! -e ran && ! -e perf.data ]]
+}
+
+test_each_run_has_its_time() {
+	expect_status 0 vmlinux-profile --json --repeat 3 "${OPTIONS[@]}" -- sh -c "echo >>runs; cat $SPIN; sleep 0.2"
+	expect_equal 3 "$(wc -l <runs)"
+	expect_jq '[true,true,true]' '[.runs[].elapsed > 0.2]'
+	expect_jq true '.boot_options | test("console") | not'
+}
+
+test_without_a_command_it_records_until_ctrl_c() {
+	set -m
+	vmlinux-profile -a "${OPTIONS[@]}" >stdout 2>stderr &
+	wait_until sh -c "ls -l /proc/\$(pgrep -nx perf)/fd 2>/dev/null | grep -q perf_event"
+	sleep 3
+	kill -INT -- -$!
+	wait $!
+	expect_match '^idle ' stdout
+}
+
+test_a_plain_recording_is_reported_and_left_alone() {
+	perf record -q -o plain -e cpu-clock -F 99 --call-graph dwarf -- sh -c "read -r _ <$SPIN; :"
+	cksum plain >before
+	expect_status 0 vmlinux-profile plain --folded
+	expect_equal "$(perf script -i plain -G -F period | wc -l)" "$(awk '{ sum += $NF } END { print sum }' stdout)"
+	expect_match '^sh;.*__libc_start_main;.*read.*;vp_spin_loop_\[k\]' stdout
+	cksum plain | cmp - before
+	expect_no_match vmlinux-profile <(ls "${TMPDIR:-/tmp}")
+}
+
 echo 1 >/proc/sys/kernel/perf_event_paranoid
 insmod "$TEST_MODULES/vp_spin.ko"
 run_tests

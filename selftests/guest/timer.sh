@@ -117,4 +117,12 @@ test_an_unexplained_change_fails_the_unit() {
 	expect_match '^vmlinux_unexplained_sites [1-9]' "$METRICS"
 }
 
+test_the_profiles_timer_leaves_metrics_and_no_profile() {
+	expect_status 1 ctl is-enabled vmlinux-profile.timer
+	mkdir -p "${METRICS%/*}"
+	ctl start vmlinux-profile.service
+	expect_match '^vmlinux_profile_share\{group="idle",cause="idle",owner=""\} 0\.[0-9]' "${METRICS%/*}/vmlinux-profile.prom"
+	expect_no_match kcore_dir <(find /tmp /var/tmp)
+}
+
 run_tests

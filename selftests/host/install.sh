@@ -35,7 +35,7 @@ expected_files() {
 				"share/bash-completion/completions/$program"
 		done
 		(cd "$TOP/tools/gdb" && printf "$prefix/share/vmlinux-proc/%s\n" ./*.py ./*/*.py | sed 's,/\./,/,')
-		printf '%s\n' "$prefix"/lib/systemd/system/vmlinux-verify.{service,timer} \
+		printf '%s\n' "$prefix"/lib/systemd/system/vmlinux-{verify,profile}.{service,timer} \
 			"$prefix/share/vmlinux-proc/vmlinux-alerts.yml" \
 			"/lib/modules/$RELEASE/updates/vmlinux_proc.ko" "$@"
 	} | sort

@@ -44,6 +44,25 @@ test_mitigations_show_only_where_they_are_on() {
 	expect_share mitigation '< 0.02'
 }
 
+test_a_timer_names_what_it_cannot_see() {
+	report slow
+	expect_jq true 'any(.unseen[]; .name == "PTI" and .option == "pti=")'
+	expect_jq true 'all(.causes[], .groups[]; .share_low <= .share and .share <= .share_high)'
+	report fast
+	expect_jq '[]' .unseen
+}
+
+test_filters_agree_with_perf() {
+	local from to
+	report changing --comm 'd?'
+	expect_jq "$(samples changing comm,event | grep -c '^ *dd .*cpu-clock')" .samples
+	read -r from to < <(samples slow time --ns | sed -n '100p; 300p' | tr -d : | xargs)
+	report slow --time "$from,$to"
+	expect_jq "$(perf script -i "$PROFILES/slow" --time "$from,$to" -G -F time | wc -l)" .samples
+	expect_status 2 vmlinux-profile "$PROFILES/slow" --cpu 0
+	expect_match 'Record with -a or --sample-cpu' stderr
+}
+
 test_each_sample_has_one_cause_and_none_is_unknown() {
 	local name list
 	for name in slow fast traced changing; do
@@ -72,6 +91,7 @@ test_tracers_show_with_their_generated_code() {
 	expect_share tracing '> 0.05'
 	expect_jq true 'any(.causes[]; .group == "tracing" and .name == "function tracer" and .share > 0.03)'
 	expect_jq true 'any(.causes[]; .group == "tracing" and (.name | startswith("bpf_trampoline")))'
+	expect_jq 'tracefs current_tracer' '.causes[] | select(.name == "function tracer").owner'
 	jq -r '.listings[] | .instructions[].text' stdout >listed
 	expect_match '^call .*<function_trace_call>' listed
 	expect_match '^call .*<bpf_prog_' listed
@@ -125,7 +145,7 @@ test_any_name_of_a_function_finds_it() {
 test_dwarf_gives_source_lines() {
 	expect_status 0 vmlinux-profile "$PROFILES/slow" --vmlinux "$DEBUG_VMLINUX"
 	expect_match '^ +(fs|mm|lib|kernel|security|include|arch)/\S+:[0-9]+' stdout
-	expect_status 0 vmlinux-profile "$PROFILES/slow" --vmlinux "$DEBUG_VMLINUX" --annotate vfs_statx
+	expect_status 0 vmlinux-profile "$PROFILES/slow" --vmlinux "$DEBUG_VMLINUX" --annotate vfs_statx --all
 	expect_match '^ +fs/stat.c:[0-9]+' stdout
 	expect_match '\| on disk: call \w+ <__fentry__>' stdout
 	# That file has no relocations, and KASLR must still be no patch.
@@ -138,11 +158,12 @@ test_dwarf_gives_source_lines() {
 test_two_boots_side_by_side() {
 	report slow --against "$PROFILES/fast"
 	expect_jq true 'any(.differences[]; .this == "call_depth_return_thunk" and .sites > 10000)'
+	expect_jq true 'any(.effects[]; .name == "call-depth" and .significant and .option == "retbleed=stuff")'
 	expect_status 0 vmlinux-profile "$PROFILES/slow" --against "$PROFILES/fast"
 	expect_match '^  call-depth .* 0\.0 +0\.0% +\+' stdout
 	expect_match '^call_depth_return_thunk .* 0\.0% +\+' stdout
 	report slow --against "$PROFILES/slow"
-	expect_jq '[]' .differences
+	expect_jq '[[],[]]' '[.differences, [.effects[] | select(.significant)]]'
 }
 
 test_pictures_hold_every_sample() {
@@ -168,9 +189,7 @@ test_anyone_can_report() {
 	((EUID == 0)) || return 0
 	cp -rH "$PROFILES/fast" "$TOP/tools/vmlinux-profile" .
 	chmod -R a+rX .
-	# perf lies in root's cache.
-	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups \
-		--{inh,ambient}-caps=+dac_read_search ./vmlinux-profile fast
+	expect_status 0 setpriv --reuid 65534 --regid 65534 --clear-groups env PATH= ./vmlinux-profile fast
 	expect_match '^mitigation ' stdout
 }
 

@@ -74,6 +74,16 @@ test_the_folder_is_all_that_a_report_needs() {
 	expect_jq "$(check code --json | jq -c .summary.mechanisms)" .summary.mechanisms
 }
 
+test_a_report_needs_no_perf() {
+	cp "$SAMPLE/perf.data" p
+	save_with p
+	expect_status 0 env PATH= "$TOP/tools/vmlinux-profile" p --json --metrics-file metrics
+	expect_jq "$(perf script -i p -F period | awk '{ sum += $1 } END { print NR, sum }')" '"\(.samples) \(.period)"'
+	expect_equal 1.000 "$(awk '/^vmlinux_profile_share/ { sum += $NF } END { printf "%.3f", sum }' metrics)"
+	expect_status 2 vmlinux-profile p --comm nobody --metrics-file metrics
+	[[ ! -e metrics ]]
+}
+
 # refused REGEX ARGUMENT...
 refused() {
 	expect_status 2 vmlinux-profile "${@:2}"
@@ -87,6 +97,8 @@ test_what_cannot_be_reported_gets_the_reason() {
 	refused 'no code is saved with it.*vmlinux-snapshot --perf' p
 	save_with p
 	refused 'no samples of cycles' p -e cycles
+	refused 'not a list of CPUs' p --cpu 3-1
+	refused 'not a span of time' p --time 5
 	refused 'no function called vp_none' p --annotate vp_none
 	truncate -s 1000 p/data
 	refused 'cut short' p

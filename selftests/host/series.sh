@@ -30,8 +30,9 @@ dump_when() {
 # lands in no patch site.
 take_dumps() {
 	make_initramfs
-	# There, the kernel itself crashes as soon as a traced function runs.
-	[[ $KERNEL != 6.18 || $* != *retbleed=stuff* ]] || set -- "$@" vp_traced=vfs_mknod
+	# Those copy the call-depth code into an ftrace trampoline without relocating it, and
+	# crash as soon as a traced function runs.
+	[[ $KERNEL != 6.1[6-9] || $* != *retbleed=stuff* ]] || set -- "$@" vp_traced=vfs_mknod
 	start_initramfs --memory 256M --cpu "$1" --append "${*:2}"
 	dump_when idle
 	grep -aoE '[0-9a-f]{16} . linux_banner' "$DUMPS/console.log" >"$DUMPS/kallsyms"

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile of a few hand-made x86-64 routines, fed with text as perf script prints it. */
+/* A profile of a few hand-made x86-64 routines, for the samples of made_recording.h. */
 #ifndef MADE_PROFILE_H
 #define MADE_PROFILE_H
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "made_recording.h"
 #include "profile/profile.h"
 #include "snapshot/elf_writer.h"
 #include "source/source.h"
@@ -55,15 +56,10 @@ static const char made_kallsyms[] =
 	"ffffffff810000e0 t ring_buffer_lock_reserve\n"
 	"ffffffff81000100 t asm_sysvec_apic_timer_interrupt\n"
 	"ffffffff81000120 t default_idle\n"
+	"ffffffff81000130 t clear_page_erms\n"
+	"ffffffff81000138 t free_unref_page\n"
 	"ffffffff81000140 t bpf_trampoline_7\t[bpf]\n"
 	"ffffffff81000160 t xen_lookalike\t[driver]\n";
-
-static const char made_evlist[] =
-	"cpu-clock:pp: type: 1, size: 128, sample_type: IP|TID|TIME|PERIOD, precise_ip: 2\n"
-	"cycles:P: size: 128, sample_type: IP|TID|TIME|PERIOD, precise_ip: 3\n"
-	"cycles:p: type: 0 (PERF_TYPE_HARDWARE), size: 136, sample_type: IP|TID|TIME, precise_ip: 1\n"
-	"sched:sched_switch: type: 2, size: 128, config: 0x13e, sample_type: IP|TID|TIME|RAW\n"
-	"dummy:HG: type: 1, size: 128, config: 0x9, sample_type: IP|TID|TIME, text_poke: 1\n";
 
 static inline int read_made_text(void *context, u64 address, void *buffer,
 				 size_t size)
@@ -101,11 +97,6 @@ static inline void open_made_code(struct profile_code *code)
 	free(inner);
 }
 
-static inline FILE *as_stream(const char *text)
-{
-	return fmemopen((char *)text, strlen(text), "r");
-}
-
 /* On disk the padding is empty, work calls __fentry__, and helper begins with a jump. */
 static inline void add_made_verdict(struct profile *profile)
 {
@@ -141,26 +132,35 @@ static inline void add_made_verdict(struct profile *profile)
 	profile->has_verdict = true;
 }
 
-/* Reports on the first event that has samples. Close @profile whatever the result. */
-static inline int make_profile(struct profile *profile, const char *script)
+/* Before its samples are read. */
+static inline void start_profile(struct profile *profile)
 {
-	FILE *events = as_stream(made_evlist), *samples = as_stream(script);
-	int result;
-
 	*profile = (struct profile){ .path = xstrdup("made"),
 				     .arch = &x86_profile_arch };
 	open_made_code(&profile->code);
 	add_made_verdict(profile);
-	result = read_events(events, &profile->events) ?:
-			 tally_script(profile, samples, true);
-	fclose(events);
-	fclose(samples);
+}
+
+/* Reports on the first event that has samples. Close @profile whatever the result. */
+static inline int read_profile(struct profile *profile, struct blob recording,
+			       struct profile_options options)
+{
+	options.wants_stacks = true;
+	if (perf_file_parse(&profile->file, recording))
+		return -1;
+	read_events(&profile->events, &profile->file,
+		    profile->arch->has_precise_pmu, options.event);
+	if (play_timeline(profile, true))
+		return -1;
 	vec_for_each(event, &profile->events.all)
-		if (!profile->event && event->count.samples)
+		if (!profile->event && event->has_samples)
 			profile->event = event;
-	if (!result && profile->event)
-		blame_samples(profile);
-	return result;
+	if (!profile->event || tally_samples(profile, &options))
+		return -1;
+	blame_samples(profile);
+	find_unseen(profile);
+	find_owners(profile);
+	return 0;
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include "output/printers.h"
 #include "util/util.h"
 
-static void begin_gauge(FILE *out, const char *name, const char *help)
+void begin_gauge(FILE *out, const char *name, const char *help)
 {
 	fprintf(out, "# HELP vmlinux_%s %s\n# TYPE vmlinux_%s gauge\n", name,
 		help, name);
@@ -26,24 +26,28 @@ static void print_label(FILE *out, const char *name, const char *value)
 	free(text);
 }
 
-/* @labels has names and values in turn, and ends with NULL. */
-static void print_labelled(FILE *out, const char *name, u64 value,
-			   const char *const *labels)
+void print_metric_name(FILE *out, const char *name, const char *const *labels)
 {
 	fprintf(out, "vmlinux_%s", name);
 	for (size_t i = 0; labels[i]; i += 2) {
 		fputc(i ? ',' : '{', out);
 		print_label(out, labels[i], labels[i + 1]);
 	}
-	fprintf(out, "} %" PRIu64 "\n", value);
+	fputs("} ", out);
+}
+
+static void print_labelled(FILE *out, const char *name, u64 value,
+			   const char *const *labels)
+{
+	print_metric_name(out, name, labels);
+	fprintf(out, "%" PRIu64 "\n", value);
 }
 
 #define print_sample(out, name, value, ...) \
 	print_labelled(out, name, value,    \
 		       (const char *const[]){ __VA_ARGS__, NULL })
 
-static void print_gauge(FILE *out, const char *name, u64 value,
-			const char *help)
+void print_gauge(FILE *out, const char *name, u64 value, const char *help)
 {
 	begin_gauge(out, name, help);
 	fprintf(out, "vmlinux_%s %" PRIu64 "\n", name, value);

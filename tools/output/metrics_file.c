@@ -16,19 +16,16 @@ static bool is_irregular(const char *path)
 	return !lstat(path, &status) && !S_ISREG(status.st_mode);
 }
 
-static int replace_file(const struct report_options *options, const char *text,
-			size_t size)
+int write_metrics_file(const char *path, const char *text, size_t size,
+		       const char *input)
 {
-	const char *path = options->metrics_file;
 	struct output output;
 	int result;
 
 	if (is_irregular(path))
 		return fail("it is not a regular file");
 	result = output_open(&output, path, OUTPUT_METRICS) ?:
-			 output_spare(&output, options->allowed ?
-						       options->allowed->path :
-						       NULL);
+			 output_spare(&output, input);
 	if (!result && (!write_fully(output.fd, text, size) ||
 			fchmod(output.fd, READABLE_BY_ALL)))
 		result = fail("%m");
@@ -58,8 +55,12 @@ bool save_metrics(const struct report_options *options, struct report *report)
 	memory = open_memstream(&text, &size);
 	if (memory)
 		print_metrics(memory, options, report);
-	result = !memory || fclose(memory) ? fail("%m") :
-					     replace_file(options, text, size);
+	result = !memory || fclose(memory) ?
+			 fail("%m") :
+			 write_metrics_file(options->metrics_file, text, size,
+					    options->allowed ?
+						    options->allowed->path :
+						    NULL);
 	free(text);
 	if (!result)
 		return true;

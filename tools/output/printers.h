@@ -162,6 +162,12 @@ void provenance_free(provenance_list *list);
 
 /* metrics.c: A check in Prometheus's text format; docs/fleet.md lists the metrics. */
 
+/* Each name gets "vmlinux_" in front. */
+void begin_gauge(FILE *out, const char *name, const char *help);
+void print_gauge(FILE *out, const char *name, u64 value, const char *help);
+/* All but the value. @labels has names and values in turn, and ends with NULL. */
+void print_metric_name(FILE *out, const char *name, const char *const *labels);
+
 /* @report is NULL for a check that could not be made. */
 void print_metrics(FILE *out, const struct report_options *options,
 		   struct report *report);
@@ -173,6 +179,9 @@ void print_metrics(FILE *out, const struct report_options *options,
  * failure itself and returns false, since the check has its own outcome to report.
  */
 bool save_metrics(const struct report_options *options, struct report *report);
+/* The part that any program needs. @input, which may be NULL, is spared. Errors do not name @path. */
+int write_metrics_file(const char *path, const char *text, size_t size,
+		       const char *input);
 /* Removes an earlier run's metrics, where no new ones can be written. It needs no memory. */
 void withdraw_metrics(const char *path);
 

@@ -103,21 +103,20 @@ static const char *section_contents(Elf *elf, const char *name, size_t *size)
 }
 
 /* Beside the file, or in the process's own root, which can be a container's. */
-static bool collect_from_nearby(struct collection *found,
-				const struct process *process,
-				const struct mapped_file *file)
+static bool collect_from_nearby(struct collection *found, const char *root,
+				const char *path, Elf *elf)
 {
-	const char *id = found->build_id.text, *path = file->mapping->path;
+	const char *id = found->build_id.text;
 	size_t size;
-	const char *link = section_contents(file->elf, ".gnu_debuglink", &size);
+	const char *link = section_contents(elf, ".gnu_debuglink", &size);
 	int folder = strrchr(path, '/') - path;
 	char *places[] = {
-		xasprintf("%s/root/usr/lib/debug/.build-id/%.2s/%s.debug",
-			  process->path, id, id + 2),
-		xasprintf("%s/root%.*s/%.*s", process->path, folder, path,
-			  (int)size, link ?: ""),
-		xasprintf("%s/root%.*s/.debug/%.*s", process->path, folder,
-			  path, (int)size, link ?: ""),
+		xasprintf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id,
+			  id + 2),
+		xasprintf("%s%.*s/%.*s", root, folder, path, (int)size,
+			  link ?: ""),
+		xasprintf("%s%.*s/.debug/%.*s", root, folder, path, (int)size,
+			  link ?: ""),
 	};
 	bool any = false;
 
@@ -151,22 +150,23 @@ static void collect_from_mini_debuginfo(struct collection *found, Elf *elf)
 		collect_from_blob(found, blob, SHT_SYMTAB);
 }
 
-static void collect_from_file(struct collection *found,
-			      const struct process *process,
-			      const struct mapped_file *file)
+static void collect_from_file(struct collection *found, const char *root,
+			      const char *path, Elf *elf, bool may_download)
 {
 	struct debug_query query = { .build_id = &found->build_id,
-				     .path = file->mapping->path,
-				     .downloaded = &(bool){ false } };
+				     .path = path,
+				     .downloaded = may_download ?
+							   &(bool){ false } :
+							   NULL };
 
 	forget_errors();
-	found->build_id = build_id_of(file->elf);
+	found->build_id = build_id_of(elf);
 	note_failed_read(found);
-	collect(found, file->elf, SHT_DYNSYM);
-	if (!collect(found, file->elf, SHT_SYMTAB) &&
-	    !collect_from_nearby(found, process, file) &&
+	collect(found, elf, SHT_DYNSYM);
+	if (!collect(found, elf, SHT_SYMTAB) &&
+	    !collect_from_nearby(found, root, path, elf) &&
 	    !find_debug_file(&query, collect_from_debug_file, found))
-		collect_from_mini_debuginfo(found, file->elf);
+		collect_from_mini_debuginfo(found, elf);
 }
 
 static void collect_from_vdso(struct collection *found,
@@ -216,11 +216,29 @@ static bool add_jit_symbols(const struct process *process,
 	return !map.unread;
 }
 
+/* With a @layout, only those in @image are kept. */
+static void finish(struct collection *found, const struct layout *layout,
+		   const struct image *image, struct symbols *symbols)
+{
+	vec_sort(&found->all, by_place_and_rank);
+	vec_for_each(symbol, &found->all)
+		if ((!layout || is_in_image(layout, image, symbol->address)) &&
+		    (symbol == found->all.items ||
+		     by_place_and_rank(symbol - 1, symbol)))
+			symbols_add(symbols, symbol->name, symbol->address,
+				    symbol->size, symbol->function);
+	symbols_finish(symbols);
+	vec_for_each(symbol, &found->all)
+		free(symbol->name);
+	vec_free(&found->all);
+}
+
 bool load_image_symbols(const struct process *process,
 			const struct layout *layout, const struct image *image,
 			struct symbols *symbols, process_warning *warn)
 {
 	struct collection found = { .bias = image->bias };
+	char *root = xasprintf("%s/root", process->path);
 
 	if (image->kind == IMAGE_GENERATED)
 		found.failed =
@@ -229,18 +247,17 @@ bool load_image_symbols(const struct process *process,
 		collect_from_vdso(&found, process,
 				  part_at(layout, image->bias));
 	else if (image->file->elf)
-		collect_from_file(&found, process, image->file);
-
-	vec_sort(&found.all, by_place_and_rank);
-	vec_for_each(symbol, &found.all)
-		if (is_in_image(layout, image, symbol->address) &&
-		    (symbol == found.all.items ||
-		     by_place_and_rank(symbol - 1, symbol)))
-			symbols_add(symbols, symbol->name, symbol->address,
-				    symbol->size, symbol->function);
-	symbols_finish(symbols);
-	vec_for_each(symbol, &found.all)
-		free(symbol->name);
-	vec_free(&found.all);
+		collect_from_file(&found, root, image->file->mapping->path,
+				  image->file->elf, true);
+	finish(&found, layout, image, symbols);
+	free(root);
 	return !found.failed;
+}
+
+void load_file_symbols(const char *path, Elf *elf, struct symbols *symbols)
+{
+	struct collection found = {};
+
+	collect_from_file(&found, "", path, elf, false);
+	finish(&found, NULL, NULL, symbols);
 }

@@ -10,10 +10,12 @@
 /* Says something that does not stop the work; complain() fits. */
 typedef PRINTF_LIKE(1) void process_warning(const char *format, ...);
 
-/* Closes @symbols. Returns false if some are missing because a read failed. */
+/* Finishes @symbols. Returns false if some are missing because a read failed. */
 bool load_image_symbols(const struct process *process,
 			const struct layout *layout, const struct image *image,
 			struct symbols *symbols, process_warning *warn);
+/* The same for a file of this machine, at its link-time addresses. @path is absolute. */
+void load_file_symbols(const char *path, Elf *elf, struct symbols *symbols);
 
 /* jit_map.c: /tmp/perf-PID.map, in which a JIT compiler names its code for perf. */
 

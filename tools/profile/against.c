@@ -15,6 +15,7 @@ struct row {
 		u64 group;
 	} key;
 	struct count sides[2];
+	double difference; /* for one run */
 };
 
 struct sides {
@@ -24,17 +25,12 @@ struct sides {
 	const char *unit_name;
 };
 
-static double difference_of(const struct row *row)
-{
-	return (double)row->sides[0].weight - (double)row->sides[1].weight;
-}
-
 static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = *(struct row *const *)left,
 			 *b = *(struct row *const *)right;
 
-	return compare_u64(fabs(difference_of(b)), fabs(difference_of(a))) ?:
+	return compare_u64(fabs(b->difference), fabs(a->difference)) ?:
 		       strcmp(a->key.name, b->key.name);
 }
 
@@ -65,6 +61,11 @@ static void add_side(struct sides *sides, int side)
 	}
 }
 
+static double per_run(const struct sides *sides, int side, struct count count)
+{
+	return (double)count.weight / (double)count_runs(sides->profiles[side]);
+}
+
 /* One unit for all rows, in which the larger total has at most five digits. */
 static void choose_unit(struct sides *sides)
 {
@@ -72,8 +73,9 @@ static void choose_unit(struct sides *sides)
 				 *const counts[] = { "events", "thousand",
 						     "million", "billion" };
 	const struct recorded_event *event = sides->profiles[0]->event;
-	double largest = max_u64(event->count.weight,
-				 sides->profiles[1]->event->count.weight);
+	double largest =
+		fmax(per_run(sides, 0, event->count),
+		     per_run(sides, 1, sides->profiles[1]->event->count));
 	size_t scale = 0;
 
 	for (sides->unit = 1;
@@ -83,24 +85,37 @@ static void choose_unit(struct sides *sides)
 	sides->unit_name = (event->is_clock ? times : counts)[scale];
 }
 
+static double difference_of(const struct sides *sides, const struct row *row)
+{
+	return per_run(sides, 0, row->sides[0]) -
+	       per_run(sides, 1, row->sides[1]);
+}
+
+static void sort_rows(const struct sides *sides, struct item_table *rows)
+{
+	table_for_each(struct row, row, rows)
+		row->difference = difference_of(sides, row);
+	vec_sort(&rows->all, compare_rows);
+}
+
 static void print_row(FILE *out, const struct sides *sides, enum colour colour,
 		      int indent, const struct row *row)
 {
 	say(out, colour, "%*s%-*s %9.1f %5.1f%% %9.1f %5.1f%% %+11.1f", indent,
 	    "", NAME_WIDTH - indent, row->key.name,
-	    (double)row->sides[0].weight / sides->unit,
+	    per_run(sides, 0, row->sides[0]) / sides->unit,
 	    percent_of(sides->profiles[0], row->sides[0]),
-	    (double)row->sides[1].weight / sides->unit,
+	    per_run(sides, 1, row->sides[1]) / sides->unit,
 	    percent_of(sides->profiles[1], row->sides[1]),
-	    difference_of(row) / sides->unit);
+	    difference_of(sides, row) / sides->unit);
 }
 
 static void print_table_head(FILE *out, const struct sides *sides,
-			  const char *title)
+			     const char *title)
 {
 	fputc('\n', out);
 	say(out, BOLD, "%-*s %16s %16s %11s", NAME_WIDTH,
-	    profile_text(sides->profiles[0], "%s, in %s", title,
+	    profile_text(sides->profiles[0], "%s, in %s a run", title,
 			 sides->unit_name),
 	    "this", "other", "difference");
 }
@@ -109,8 +124,8 @@ static void print_group(FILE *out, const struct sides *sides,
 			enum cause_group group)
 {
 	struct row sum = { { group_names[group], group },
-			   { sides->profiles[0]->groups[group],
-			     sides->profiles[1]->groups[group] } };
+			   .sides = { sides->profiles[0]->groups[group],
+				      sides->profiles[1]->groups[group] } };
 	size_t shown = 0;
 
 	if (sum.sides[0].samples || sum.sides[1].samples)
@@ -124,12 +139,12 @@ static void print_group(FILE *out, const struct sides *sides,
 
 static void print_tables(FILE *out, struct sides *sides)
 {
-	struct row total = { { "total", 0 },
-			     { sides->profiles[0]->event->count,
-			       sides->profiles[1]->event->count } };
+	struct row total = { { TOTAL, 0 },
+			     .sides = { sides->profiles[0]->event->count,
+					sides->profiles[1]->event->count } };
 
-	vec_sort(&sides->causes.all, compare_rows);
-	vec_sort(&sides->functions.all, compare_rows);
+	sort_rows(sides, &sides->causes);
+	sort_rows(sides, &sides->functions);
 	print_table_head(out, sides, "By cause");
 	for (int group = 0; group < NR_GROUPS; group++)
 		print_group(out, sides, group);
@@ -196,21 +211,101 @@ static void print_decisions(FILE *out, const struct profile *this,
 	decided_free(&decided);
 }
 
+static const char *describe_effect(const struct sides *sides,
+				   const struct effect *effect)
+{
+	return profile_text(sides->profiles[0], "%+.1f %s (%+.1f to %+.1f)",
+			    effect->difference / sides->unit, sides->unit_name,
+			    effect->range.low / sides->unit,
+			    effect->range.high / sides->unit);
+}
+
+static void print_conclusion(FILE *out, const struct sides *sides,
+			     const effect_list *effects)
+{
+	struct profile *this = sides->profiles[0], *other = sides->profiles[1];
+	bool knows_noise = count_runs(this) > 1 && count_runs(other) > 1;
+	size_t shown = 0;
+
+	vec_for_each(effect, effects)
+		if (!strcmp(effect->name, TOTAL))
+			say(out, BOLD,
+			    "%s (this) against %s (other): %s of %s a run, which %s.",
+			    this->path, other->path,
+			    describe_effect(sides, effect), this->event->name,
+			    effect->is_significant ? "is more than noise" :
+			    knows_noise		   ? "is within the noise" :
+						     "may be noise");
+	vec_for_each(effect, effects)
+		if (effect->is_significant &&
+		    strcmp(effect->name, TOTAL) != 0 && shown++ < SHOWN_CAUSES)
+			say(out, PLAIN, "  %-*s %s%s%s", NAME_WIDTH - 2,
+			    effect->name, describe_effect(sides, effect),
+			    effect->option ? "   " : "", effect->option ?: "");
+	say(out, knows_noise ? PLAIN : YELLOW,
+	    knows_noise ?
+		    "Any other difference between causes is noise." :
+		    "With one run on a side, run-to-run noise is not known. Record both with --repeat 5.");
+	say(out, FAINT,
+	    "The amounts can be compared only if both did the same work.");
+}
+
+static bool is_unseen(const struct profile *profile, const struct rule *rule)
+{
+	vec_for_each(own, &profile->unseen)
+		if (*own == rule)
+			return true;
+	return false;
+}
+
+/* No cause has the samples of these, so they may be behind any difference. */
+static void print_suspects(FILE *out, const struct sides *sides, int side)
+{
+	struct profile *profile = sides->profiles[side];
+	const struct profile *other = sides->profiles[!side];
+	const char *options = boot_options_of(profile);
+
+	vec_for_each(rule, &profile->unseen)
+		if (other->has_verdict && !is_unseen(other, *rule))
+			say(out, PLAIN,
+			    "%s is on only in %s, and the event cannot see it: %s",
+			    (*rule)->name, profile->path, (*rule)->option);
+	if (options)
+		say(out, PLAIN, "%s was booted with %s", profile->path,
+		    *options ? options : "the defaults");
+}
+
 void print_against(FILE *out, struct profile *this, struct profile *other)
 {
 	struct sides sides = { .profiles = { this, other } };
+	effect_list effects = effects_of(this, other);
 
 	add_side(&sides, 0);
 	add_side(&sides, 1);
 	choose_unit(&sides);
-	say(out, BOLD, "%s (this) against %s (other), by %s", this->path,
-	    other->path, this->event->name);
-	say(out, FAINT,
-	    "The amounts can be compared only if both did the same work.");
+	print_conclusion(out, &sides, &effects);
+	print_suspects(out, &sides, 0);
+	print_suspects(out, &sides, 1);
+	vec_free(&effects);
 	print_tables(out, &sides);
 	print_decisions(out, this, other);
 	table_free(&sides.causes);
 	table_free(&sides.functions);
+}
+
+static void add_effects(json_object *array, effect_list effects)
+{
+	vec_for_each(effect, &effects) {
+		json_object *item = json_add_item(array);
+
+		json_set_text(item, "name", effect->name);
+		json_set_decimal(item, "difference", effect->difference);
+		json_set_decimal(item, "low", effect->range.low);
+		json_set_decimal(item, "high", effect->range.high);
+		json_set_boolean(item, "significant", effect->is_significant);
+		json_set_text(item, "option", effect->option);
+	}
+	vec_free(&effects);
 }
 
 void add_against_to_json(json_object *report, struct profile *this,
@@ -222,6 +317,7 @@ void add_against_to_json(json_object *report, struct profile *this,
 				     json_object_new_array();
 
 	json_object_object_add(report, "against", profile_as_json(other));
+	add_effects(json_add_array(report, "effects"), effects_of(this, other));
 	json_object_object_add(report, "differences", array);
 	vec_for_each(difference, &decided.differences) {
 		json_object *item = json_add_item(array);

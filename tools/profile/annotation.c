@@ -131,7 +131,7 @@ static struct bin **add_samples(struct annotation *annotation,
 		const struct listed *listed =
 			listed_at(listing, (*bin)->instruction);
 
-		if ((*bin)->cause && listed)
+		if (listed)
 			count_add(&line_for(annotation, listing, listed)->count,
 				  (*bin)->count);
 	}
@@ -185,8 +185,7 @@ static void find_sampled(const struct profile *profile, const char *pattern,
 			 annotation_list *annotations)
 {
 	table_for_each(struct bin, bin, &profile->bins) {
-		if (!bin->cause || !bin->key.routine ||
-		    !is_named(bin->key.routine, pattern))
+		if (!bin->key.routine || !is_named(bin->key.routine, pattern))
 			continue;
 		if (!annotations->count ||
 		    vec_last(annotations)->routine != bin->key.routine)

@@ -6,6 +6,8 @@
 #include "util/util.h"
 
 #define MARGIN 17
+#define LONGEST_WHOLE_LISTING 80
+#define CONTEXT_LINES 3
 
 /* The filler before a function and behind it. */
 static bool is_filler(const struct annotated *line)
@@ -118,12 +120,30 @@ static void print_instruction(FILE *out, struct profile *profile,
 		       "");
 }
 
+static bool is_near_samples(const struct shown *shown, size_t at)
+{
+	for (size_t i = at - min_u64(at, CONTEXT_LINES);
+	     i < min_u64(shown->count, at + CONTEXT_LINES + 1); i++)
+		if (shown->items[i]->count.samples)
+			return true;
+	return false;
+}
+
+static void print_omission(FILE *out, size_t *lines)
+{
+	if (*lines)
+		say(out, FAINT, "%*s... %zu without samples; --all lists them",
+		    MARGIN, "", *lines);
+	*lines = 0;
+}
+
 static void print_annotation(FILE *out, struct profile *profile,
-			     const struct annotation *annotation)
+			     const struct annotation *annotation, bool whole)
 {
 	char *samples = count_of(annotation->count.samples, "sample");
 	struct shown shown = without_filler(annotation);
 	struct source_line last = {}, source;
+	size_t omitted = 0;
 
 	fputc('\n', out);
 	say(out, BOLD, "%s: %s, %.1f%% of the profile",
@@ -133,7 +153,14 @@ static void print_annotation(FILE *out, struct profile *profile,
 	if (!shown.count)
 		say(out, YELLOW,
 		    "Its code was gone before it could be saved. Keep it loaded until the recording has ended.");
+	whole |= shown.count <= LONGEST_WHOLE_LISTING ||
+		 !annotation->count.samples;
 	vec_for_each(line, &shown) {
+		if (!whole && !is_near_samples(&shown, line - shown.items)) {
+			omitted++;
+			continue;
+		}
+		print_omission(out, &omitted);
 		if (find_profile_source(profile, annotation->routine,
 					(*line)->key.address, &source) &&
 		    (source.line != last.line || source.file != last.file)) {
@@ -145,16 +172,17 @@ static void print_annotation(FILE *out, struct profile *profile,
 		print_remarks(out, profile, *line,
 			      line > shown.items ? line[-1] : NULL);
 	}
+	print_omission(out, &omitted);
 	free(samples);
 }
 
 void print_annotations(FILE *out, struct profile *profile,
-		       const annotation_list *annotations)
+		       const annotation_list *annotations, bool whole)
 {
 	print_heading(out, profile);
 	say(out, FAINT, "* marks what the kernel has patched.");
 	vec_for_each(annotation, annotations)
-		print_annotation(out, profile, annotation);
+		print_annotation(out, profile, annotation, whole);
 }
 
 static void add_instruction(json_object *item, const struct profile *profile,

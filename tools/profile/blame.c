@@ -2,6 +2,11 @@
 #include "profile/causes.h"
 #include "profile/profile.h"
 
+/* Which of the two keys are on. */
+struct clearing {
+	bool on_alloc, on_free;
+};
+
 static int compare_bins(const void *left, const void *right)
 {
 	const struct bin *a = *(struct bin *const *)left,
@@ -52,18 +57,86 @@ static void count_site(struct profile *profile, const struct listing *listing,
 			  bin->count);
 }
 
-static void blame_in_listing(struct profile *profile,
-			     const struct listing *listing, struct bin *bin)
+/* It has been counted for its cause, but may be @other's. */
+static void add_doubt(struct profile *profile, const struct bin *bin,
+		      struct sample_cause *other)
 {
-	const struct listed *listed = listing_blame(listing, bin->key.address,
-						    profile->event->is_exact);
+	struct sample_cause *own = bin->cause;
+
+	if (!other || other == own)
+		return;
+	own->doubts.own += bin->count.weight;
+	other->doubts.others += bin->count.weight;
+	if (own->key.group == other->key.group)
+		return;
+	profile->group_doubts[own->key.group].own += bin->count.weight;
+	profile->group_doubts[other->key.group].others += bin->count.weight;
+}
+
+/* The cause of what may have run just before. At a routine's start that is its caller. */
+static struct sample_cause *cause_before(struct profile *profile,
+					 const struct listing *listing,
+					 const struct bin *bin)
+{
+	const struct listed *listed = listed_at(listing, bin->key.address);
+
+	if (!listed || bin->key.is_exact || listed->ways_in == 1 ||
+	    bin->cause->key.group == GROUP_TRACING)
+		return NULL;
+	if (!listed->ways_in || listed->step.address == listing->routine->entry)
+		return cause_of_rule(profile, &ordinary_code);
+	return cause_of_instruction(profile, listing,
+				    &listing->all.items[listed->source]);
+}
+
+/*
+ * Memory is also cleared because a caller asks for that, so only what is cleared as it is
+ * freed is surely hardening. Returns the cause that the bin may have instead.
+ */
+static struct sample_cause *blame_clearing(struct profile *profile,
+					   struct bin *bin,
+					   const struct clearing *keys)
+{
+	u32 caller = bin->key.owner ?
+			     rule_of_routine(profile, bin->key.owner)->flags :
+			     0;
+	bool is_blind = !bin->key.has_callers;
+	struct sample_cause *ordinary = bin->cause, *hardening;
+
+	if (keys->on_free && (is_blind || caller & RULE_FREES))
+		hardening = cause_of_rule(profile, &init_on_free);
+	else if (keys->on_alloc && (is_blind || caller & RULE_ALLOCATES))
+		hardening = cause_of_rule(profile, &init_on_alloc);
+	else
+		return NULL;
+	/* memset() has many other callers. */
+	if (is_blind && strstr(bin->key.routine->name, "memset"))
+		return hardening;
+	bin->cause = hardening;
+	return caller & RULE_FREES ? NULL : ordinary;
+}
+
+static void blame_in_listing(struct profile *profile,
+			     const struct listing *listing, struct bin *bin,
+			     const struct clearing *keys)
+{
+	const struct listed *listed =
+		listing_blame(listing, bin->key.address, bin->key.is_exact);
+	struct routine *routine = bin->key.routine, *owner = bin->key.owner;
+	struct sample_cause *other = NULL;
 
 	bin->instruction = listed ? listed->step.address : bin->key.address;
 	bin->cause = listed ? cause_of_instruction(profile, listing, listed) :
-			      cause_of_routine(profile, bin->key.routine);
-	if (bin->key.owner &&
-	    yields_to_tracer(profile, bin->key.routine, bin->cause))
-		bin->cause = cause_of_routine(profile, bin->key.owner);
+			      cause_of_routine(profile, routine);
+	if (owner &&
+	    rule_of_routine(profile, owner)->flags & RULE_OWNS_CALLEES) {
+		if (yields_to_tracer(profile, routine, bin->cause))
+			bin->cause = cause_of_routine(profile, owner);
+	} else if (rule_of_routine(profile, routine)->flags & RULE_CLEARS &&
+		   bin->cause->key.group == GROUP_KERNEL) {
+		other = blame_clearing(profile, bin, keys);
+	}
+	add_doubt(profile, bin, other ?: cause_before(profile, listing, bin));
 	if (listed)
 		count_site(profile, listing, listed, bin);
 }
@@ -87,13 +160,12 @@ static void add_to_sums(struct profile *profile, const struct bin *bin)
 		  bin->count);
 }
 
-/* Code that is older than the recording may have got its name only when it went. */
-static void name_the_unknown(struct profile *profile)
+static bool key_is_on(const struct profile *profile, const char *name)
 {
-	table_for_each(struct bin, bin, &profile->bins)
-		if (bin->key.outside == &unknown_code)
-			bin->key.routine =
-				routine_at(&profile->code, bin->key.address, 0);
+	vec_for_each(site, &profile->key_sites)
+		if (site->value && !strcmp(site->name, name))
+			return true;
+	return false;
 }
 
 static void move_to(struct listing *listing, const struct profile *profile,
@@ -111,16 +183,15 @@ static void move_to(struct listing *listing, const struct profile *profile,
 
 void blame_samples(struct profile *profile)
 {
+	struct clearing keys = { key_is_on(profile, init_on_alloc.name),
+				 key_is_on(profile, init_on_free.name) };
 	struct listing listing = {};
 
-	name_the_unknown(profile);
 	vec_sort(&profile->bins.all, compare_bins);
 	table_for_each(struct bin, bin, &profile->bins) {
-		if (bin->key.event != profile->event)
-			continue;
 		if (bin->key.routine) {
 			move_to(&listing, profile, bin);
-			blame_in_listing(profile, &listing, bin);
+			blame_in_listing(profile, &listing, bin, &keys);
 		} else {
 			bin->cause = cause_of_rule(profile, bin->key.outside);
 		}

@@ -30,6 +30,7 @@ named_cause(struct profile *profile, const struct rule *rule, const char *name)
 		table_item(&profile->causes, struct sample_cause,
 			   table_text(&profile->texts, name), rule->group);
 
+	cause->rule = cause->rule ?: rule;
 	cause->option = cause->option ?: rule->option;
 	return cause;
 }
@@ -177,7 +178,7 @@ static const struct rule *rule_of_instruction(const struct listing *listing,
 static bool ends_blind_spot(const struct listing *listing,
 			    const struct listed *listed)
 {
-	return listing->profile->event->is_clock &&
+	return listing->profile->event->by_timer &&
 	       (listed->step.unmasks ||
 		(listed > listing->all.items && listed[-1].step.is_delayed));
 }

@@ -13,6 +13,7 @@
 /* Beyond this, a "routine" is a gap in the symbols. */
 #define LARGEST_ROUTINE (4 << 20)
 #define LARGEST_PREFIX 64
+#define RECENT_ROUTINES 16381
 
 /* Among aliases, the kernel lists the best name first. */
 static int compare_routines(const void *left, const void *right)
@@ -184,7 +185,8 @@ int code_open(struct profile_code *code, const char *folder)
 {
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result;
 
-	*code = (struct profile_code){};
+	*code = (struct profile_code){ .recent = xcalloc(RECENT_ROUTINES,
+							 sizeof(void *)) };
 	if (fd < 0)
 		return fail("%m");
 	result = open_members(code, fd);
@@ -212,15 +214,22 @@ void code_close(struct profile_code *code)
 	vec_free(&code->transients);
 	table_free(&code->names);
 	memory_file_close(&code->kcore);
+	free(code->recent);
 	free(code->kallsyms);
 }
 
+/* Each frame of each sample comes here, and few of them differ. */
 static struct routine *saved_at(const struct profile_code *code, u64 address)
 {
-	size_t count = vec_count_below(&code->saved, address + 1);
-	struct routine *routine = count ? &code->saved.items[count - 1] : NULL;
+	struct routine **recent = &code->recent[address % RECENT_ROUTINES];
+	size_t count;
 
-	return routine && address < routine->end ? routine : NULL;
+	if (*recent && address >= (*recent)->start && address < (*recent)->end)
+		return *recent;
+	count = vec_count_below(&code->saved, address + 1);
+	if (!count || address >= code->saved.items[count - 1].end)
+		return NULL;
+	return *recent = &code->saved.items[count - 1];
 }
 
 static struct transient *transient_at(const struct profile_code *code,
@@ -254,9 +263,11 @@ const char *main_name(const struct profile_code *code, const char *name)
 	return name;
 }
 
-u64 routine_moment(const struct routine *routine)
+u64 routine_moment(const struct routine *routine, u64 moment)
 {
-	return routine->pokes.count ? vec_last(&routine->pokes)->moment : 0;
+	size_t count = vec_count_below(&routine->pokes, moment + 1);
+
+	return count ? routine->pokes.items[count - 1].moment : 0;
 }
 
 static struct transient *add_transient(struct profile_code *code, u64 address,

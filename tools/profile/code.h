@@ -56,6 +56,7 @@ struct profile_code {
 	VEC(struct routine) saved; /* by address */
 	VEC(struct alias) aliases; /* their other names */
 	VEC(struct transient) transients; /* by address */
+	struct routine **recent; /* saved ones, by a hash of the address */
 	u64 largest_transient;
 	struct item_table names;
 	u64 now;
@@ -70,8 +71,8 @@ struct routine *routine_at(const struct profile_code *code, u64 address,
 			   u64 moment);
 /* What the reports call the routine that is also called @name; or else @name. */
 const char *main_name(const struct profile_code *code, const char *name);
-/* When its code last changed, so far; 0 for never. */
-u64 routine_moment(const struct routine *routine);
+/* When its code had last changed at @moment; 0 for never. */
+u64 routine_moment(const struct routine *routine, u64 moment);
 
 /* Each of these makes a new moment. */
 void code_appears(struct profile_code *code, u64 address, u32 size,

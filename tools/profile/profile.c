@@ -7,6 +7,7 @@
 #include "profile/profile.h"
 #include "profile/record.h"
 #include "snapshot/kcore_dir.h"
+#include "snapshot/profile.h"
 #include "source/source.h"
 #include "util/util.h"
 
@@ -34,73 +35,79 @@ static char *folder_of_profile(const char *path)
 	return xstrdup(path);
 }
 
-static int parse_recording(const char *path, struct recording *recording)
+/* perf's own file stays as it is: its code goes into a folder of ours, with a link to it. */
+static int add_code(struct profile *profile, const char *data,
+		    const struct verify_options *files)
 {
-	struct blob bytes;
-	int result =
-		blob_load(&bytes, path) ?:
-			recording_parse(recording, bytes.bytes, bytes.size);
+	char *target = realpath(data, NULL), *link;
+	int result;
 
-	blob_free(&bytes);
-	return result;
+	profile->scratch = xasprintf("%s/vmlinux-profile.XXXXXX",
+				     getenv("TMPDIR") ?: "/tmp");
+	if (!mkdtemp(profile->scratch))
+		*profile->scratch = '\0';
+	link = xasprintf("%s/" PROFILE_DATA, profile->scratch);
+	result = !*profile->scratch || !target || symlink(target, link) ?
+			 fail("%m") :
+			 save_with_profile(
+				 &(struct profile_request){
+					 .path = profile->scratch,
+					 .shown_as = "it",
+					 .files = files },
+				 complain);
+	free(target);
+	free(link);
+	return result < 0 ?
+		       fail("no code is saved with it. In the boot that it is of, run vmlinux-snapshot --perf on it. The running kernel's cannot be had (%s)",
+			    last_error()) :
+		       0;
 }
 
-static int check_threads_files(const char *data)
+static const char *code_folder(const struct profile *profile)
 {
-	int result = 0;
-
-	for (int number = 0; !result; number++) {
-		char *path = xasprintf("%s.%d", data, number);
-		struct blob bytes = {};
-
-		if (access(path, F_OK))
-			result = 1;
-		else if (blob_load(&bytes, path) ||
-			 recording_check_part(bytes.bytes, bytes.size))
-			result = fail("%s: %s", path, last_error());
-		blob_free(&bytes);
-		free(path);
-	}
-	return result < 0 ? -1 : 0;
+	return profile->scratch ?: profile->path;
 }
 
 /* Leaves in *@text where the recording has the kernel. */
-static int check_recording(const char *path, u64 *text)
+static int open_recording(struct profile *profile,
+			  const struct verify_options *files, u64 *text)
 {
-	char *data = xasprintf("%s/" PROFILE_DATA, path),
+	const char *path = profile->path;
+	char *member = xasprintf("%s/" PROFILE_DATA, path),
 	     *code = xasprintf("%s/" KCORE_DIR, path);
-	bool is_file = access(data, F_OK) && errno == ENOTDIR;
+	const char *data = access(member, F_OK) && errno == ENOTDIR ? path :
+								      member;
 	struct recording recording = {};
 	int result = 0;
 
-	if (access(is_file ? path : data, R_OK))
+	if (access(data, R_OK))
 		result =
 			errno == EACCES ?
 				fail("%m. Run this as its owner, or have it given to you with chown -R") :
 			access(path, F_OK) ?
 				fail("%m. To record one, put -- before a command") :
 				fail("it is a folder with no recording in it");
-	else if (parse_recording(is_file ? path : data, &recording) ||
-		 check_threads_files(data))
+	else if (perf_file_open(&profile->file, data) ||
+		 recording_describe(&recording, &profile->file))
 		result = fail(
 			"%s. Copy it again, or make another with vmlinux-profile -- COMMAND",
 			last_error());
 	else if (access(code, F_OK))
-		result = fail(
-			"no code is saved with it. In the boot that it is of, run vmlinux-snapshot --perf on it");
+		result = add_code(profile, data, files);
 	*text = recording.text;
 	recording_free(&recording);
-	free(data);
+	free(member);
 	free(code);
 	return result;
 }
 
-static int open_code(struct profile *profile)
+static int open_code(struct profile *profile,
+		     const struct verify_options *files)
 {
 	u64 text;
 
-	if (check_recording(profile->path, &text) ||
-	    code_open(&profile->code, profile->path))
+	if (open_recording(profile, files, &text) ||
+	    code_open(&profile->code, code_folder(profile)))
 		return -1;
 	if (text && profile->code.text && text != profile->code.text)
 		return fail("its recording and its " KCORE_DIR
@@ -211,7 +218,7 @@ static int judge_code(struct profile *profile,
 {
 	struct verify_options files = options->files;
 
-	files.live = profile->path;
+	files.live = code_folder(profile);
 	files.for_listing = files.uses_embedded_files = true;
 	if (!memory_file_note(&profile->code.kcore, VP_NOTE_NAME,
 			      VP_NOTE_KERNEL)) {
@@ -235,81 +242,74 @@ static int judge_code(struct profile *profile,
 	return check_embedded_files(profile);
 }
 
-static int take_events(FILE *evlist, void *profile)
-{
-	return read_events(evlist, &((struct profile *)profile)->events);
-}
-
-static int take_samples(FILE *script, void *profile)
-{
-	return tally_script(profile, script, false);
-}
-
-static int take_stacks(FILE *script, void *profile)
-{
-	return tally_script(profile, script, true);
-}
-
-/* Only user space needs perf's symbols, which cost it most of its time. */
-static int read_samples(struct profile *profile, bool wants_stacks)
-{
-	char *input = xasprintf("--input=%s%s",
-				*profile->path == '/' ? "" : "./",
-				profile->path),
-	     *fields;
-	int result = read_perf((const char *[]){ "perf", "evlist", "--force",
-						 "--verbose", input, NULL },
-			       take_events, profile);
-
-	fields = xasprintf("--fields=comm,tid,misc,period,event,ip%s%s",
-			   profile->events.lack_times ? "" : ",time",
-			   wants_stacks ? ",sym,dso" : "");
-	result = result ?:
-			  read_perf((const char *[]){ "perf", "script",
-						      "--force", "--no-inline",
-						      "--show-text-poke-events",
-						      "--show-bpf-events",
-						      "--show-lost-events",
-						      fields, input, NULL },
-				    wants_stacks ? take_stacks : take_samples,
-				    profile);
-	free(fields);
-	free(input);
-	return result;
-}
-
-/* "cycles" stands for "cycles:P" too. */
-static bool is_called(const struct recorded_event *event, const char *name)
-{
-	return !strcmp(event->name, name) ||
-	       (length_without_modifiers(event->name) == strlen(name) &&
-		starts_with(event->name, name));
-}
-
 static int choose_event(struct profile *profile, const char *name)
 {
-	bool has_samples = false;
+	char *others = xstrdup("");
 
 	vec_for_each(event, &profile->events.all) {
-		has_samples |= event->count.samples;
-		if (event->count.samples && !profile->event &&
-		    (!name || is_called(event, name)))
+		char *longer = others;
+
+		if (event->has_samples && !profile->event &&
+		    (!name || event_is_called(event, name)))
 			profile->event = event;
+		if (event->has_samples)
+			longer = xasprintf("%s%s%s", others,
+					   *others ? ", " : "", event->name);
+		if (longer != others)
+			free(others);
+		others = longer;
 	}
-	if (!has_samples)
-		return fail(
+	if (!*others)
+		set_error(
 			"it has no samples. Record for longer, or more often with -F");
-	if (!profile->event)
+	else if (!profile->event)
+		set_error("it has no samples of %s, but of %s", name, others);
+	free(others);
+	return profile->event ? 0 : -1;
+}
+
+static int check_filter(const struct profile *profile,
+			const struct sample_filter *filter)
+{
+	u64 fields = profile->file.counters.items->attr.sample_type;
+
+	if (filter->cpus.count && !(fields & PERF_SAMPLE_CPU))
 		return fail(
-			"it has no samples of %s. perf evlist lists its events",
-			name);
+			"its samples do not say on which CPU they fell. Record with -a or --sample-cpu");
+	if ((filter->from || filter->to) && profile->events.lack_times)
+		return fail("its samples have no times. Record with -T");
+	return 0;
+}
+
+static int check_samples(const struct profile *profile, bool is_filtered)
+{
+	if (!profile->event->count.samples)
+		return fail(
+			"no sample passes the filter. perf script shows their commands, PIDs, CPUs and times");
 	table_for_each(struct bin, bin, &profile->bins)
-		if (bin->key.event == profile->event &&
-		    (bin->key.routine || bin->key.outside == &unknown_code))
+		if (bin->key.routine || bin->key.outside == &unknown_code)
 			return 0;
-	return fail(
-		"no sample of %s is in the kernel. Record as root, and without :u or --all-user",
-		profile->event->name);
+	return is_filtered ?
+		       0 :
+		       fail("no sample of %s is in the kernel. Record as root, and without :u or --all-user",
+			    profile->event->name);
+}
+
+static int read_samples(struct profile *profile,
+			const struct profile_options *options)
+{
+	const struct sample_filter *filter = &options->filter;
+
+	read_events(&profile->events, &profile->file,
+		    profile->arch->has_precise_pmu, options->event);
+	if (check_filter(profile, filter) ||
+	    play_timeline(profile, options->wants_stacks) ||
+	    choose_event(profile, options->event) ||
+	    tally_samples(profile, options))
+		return -1;
+	return check_samples(profile, filter->comm || filter->pid ||
+					      filter->cpus.count ||
+					      filter->from || filter->to);
 }
 
 static void warn_of_changes(struct profile *profile)
@@ -342,15 +342,16 @@ int profile_open(struct profile *profile, const char *path,
 		 const struct profile_options *options)
 {
 	*profile = (struct profile){ .path = folder_of_profile(path) };
-	if (open_code(profile))
+	if (open_code(profile, &options->files))
 		return fail("cannot use %s: %s.", path, last_error());
 	if (judge_code(profile, options))
 		return -1;
-	if (read_samples(profile, options->wants_stacks) ||
-	    choose_event(profile, options->event))
+	if (read_samples(profile, options))
 		return fail("cannot use %s: %s.", path, last_error());
 	warn_of_changes(profile);
 	blame_samples(profile);
+	find_unseen(profile);
+	find_owners(profile);
 	return 0;
 }
 
@@ -367,11 +368,18 @@ void profile_close(struct profile *profile)
 		free(*warning);
 	vec_free(&profile->warnings);
 	vec_free(&profile->changes);
+	vec_free(&profile->moment_times);
+	vec_free(&profile->unseen);
 	vec_free(&profile->findings);
 	vec_free(&profile->key_sites);
 	recorded_events_free(&profile->events);
 	sources_free(profile->sources);
 	verification_free(&profile->run);
 	code_close(&profile->code);
+	tasks_free(&profile->tasks);
+	perf_file_close(&profile->file);
+	if (profile->scratch)
+		remove_tree(profile->scratch);
+	free(profile->scratch);
 	free(profile->path);
 }

@@ -8,12 +8,29 @@
 #include "profile/code.h"
 #include "profile/events.h"
 #include "profile/rules.h"
+#include "profile/statistics.h"
+#include "profile/tasks.h"
+
+/* What is zero lets every sample through. */
+struct sample_filter {
+	const char *comm; /* a glob */
+	s32 pid;
+	VEC(struct vp_range) cpus;
+	u64 from, to; /* in nanoseconds */
+};
 
 struct profile_options {
+	struct sample_filter filter;
 	struct verify_options files;
 	const char *source_dir;
 	const char *event; /* NULL: the first that has samples */
 	bool wants_stacks;
+};
+
+/* The weight of samples whose instruction or purpose is not certain. */
+struct doubts {
+	u64 own; /* counted here, but perhaps another's */
+	u64 others; /* counted elsewhere, but perhaps of this */
 };
 
 struct sample_cause {
@@ -21,8 +38,11 @@ struct sample_cause {
 		const char *name;
 		u64 group;
 	} key;
+	const struct rule *rule; /* the first that led to it */
 	const char *option;
+	const char *owner; /* of tracing, as in --list hooks; or NULL */
 	struct count count;
+	struct doubts doubts;
 };
 
 /* The samples that nothing tells apart. */
@@ -31,12 +51,14 @@ struct bin {
 		struct routine *routine; /* NULL: @outside says what they are */
 		u64 moment;
 		u64 address;
-		const struct recorded_event *event;
 		const struct rule *outside;
-		struct routine *owner; /* a tracer among its callers, or NULL */
+		/* The caller that it counts for, such as a tracer; or NULL. */
+		struct routine *owner;
+		u32 run; /* see run_at() */
+		u16 is_exact;
+		u16 has_callers;
 	} key;
 	struct count count;
-	/* Set for the chosen event's. */
 	struct sample_cause *cause;
 	u64 instruction; /* the one that they count for */
 };
@@ -95,6 +117,9 @@ struct stack_leaf {
 
 struct profile {
 	char *path;
+	char *scratch; /* a folder of our own, for a recording without code; or NULL */
+	struct perf_file file;
+	struct tasks tasks;
 	const struct profile_arch *arch;
 	struct profile_code code;
 	struct verification run;
@@ -105,6 +130,7 @@ struct profile {
 
 	struct recorded_events events;
 	const struct recorded_event *event; /* the one that is reported */
+	VEC(u64) moment_times; /* when each moment but the first began */
 	u64 lost_records;
 	VEC(struct code_change) changes;
 	VEC(char *) warnings;
@@ -118,6 +144,9 @@ struct profile {
 	struct item_table frames;
 	struct item_table leaves;
 	struct count groups[NR_GROUPS];
+	struct doubts group_doubts[NR_GROUPS];
+	VEC(const struct rule *)
+	unseen; /* mitigations that are on, and never sampled */
 };
 
 /* @profile must not move. Close it whatever the result. */
@@ -131,12 +160,25 @@ static inline double share_of(const struct profile *profile, struct count count)
 	return (double)count.weight / (double)profile->event->count.weight;
 }
 
-/* blame.c: Gives each bin of the chosen event one instruction and one cause, and sums them up. */
+static inline struct interval range_of(const struct profile *profile,
+				       struct count count, struct doubts doubts)
+{
+	double total = (double)profile->event->count.weight;
 
+	return share_interval((double)(count.weight - doubts.own) / total,
+			      (double)(count.weight + doubts.others) / total,
+			      profile->event->count.samples);
+}
+
+/* The steps of profile_open(), each from a file of its own. */
+
+int play_timeline(struct profile *profile, bool wants_mappings);
+/* Counts every event, and gives bins to the chosen one's samples. */
+int tally_samples(struct profile *profile,
+		  const struct profile_options *options);
+/* Gives each bin one instruction and one cause, and sums them up. */
 void blame_samples(struct profile *profile);
-
-/* tally.c: Takes in a recording as perf prints it: samples go into bins, and changes into the code. */
-
-int tally_script(struct profile *profile, FILE *script, bool wants_stacks);
+void find_unseen(struct profile *profile);
+void find_owners(struct profile *profile);
 
 #endif

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "profile/record.h"
 #include "profile/rules.h"
 #include "snapshot/profile.h"
 #include "util/util.h"
+
+/* The recording itself then shows when each run began and ended. */
+#define REPEAT_SCRIPT                                  \
+	"printf " REPEATER " >/proc/self/comm; n=$0; " \
+	"while [ $((n -= 1)) -ge 0 ]; do (exec \"$@\") || exit; done"
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static volatile pid_t recorder;
@@ -15,6 +22,16 @@ static void stop_recorder(int number)
 {
 	if (recorder)
 		kill(recorder, number == SIGINT ? SIGINT : SIGTERM);
+}
+
+/* Its status as a shell gives it. */
+static int await_perf(pid_t pid)
+{
+	int status = 0;
+
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static int run_recorder(const char *const *argv, bool needs_stdout, int *status)
@@ -28,10 +45,15 @@ static int run_recorder(const char *const *argv, bool needs_stdout, int *status)
 	if (needs_stdout)
 		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
 						 STDOUT_FILENO);
-	result = spawn_perf(&pid, argv, &actions);
+	/* If our parent had SIGCHLD ignored, the kernel would discard perf's status. */
+	signal(SIGCHLD, SIG_DFL);
+	result = posix_spawnp(&pid, argv[0], &actions, NULL,
+			      (char *const *)argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	if (result)
-		return fail("%s.", last_error());
+		return fail(
+			"perf cannot be run: %s. Install it: the package is linux-perf, linux-tools or perf.",
+			strerror(result));
 	recorder = pid;
 	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
 		before[i] = signal(ending_signals[i], stop_recorder);
@@ -59,6 +81,9 @@ static int run_perf(const struct record_request *request, const char *path,
 {
 	VEC(const char *) argv = {};
 	char *output = xasprintf("--output=%s", path);
+	char *count = xasprintf("%ld", request->repeat);
+	const char *const repeater[] = { "/bin/sh", "-c", REPEAT_SCRIPT,
+					 count };
 	int result;
 
 	vec_push(&argv, "perf");
@@ -70,13 +95,17 @@ static int run_perf(const struct record_request *request, const char *path,
 		vec_push(&argv, "-g");
 	vec_for_each(option, &request->perf_options)
 		vec_push(&argv, *option);
-	vec_push(&argv, "--");
+	if (*request->command)
+		vec_push(&argv, "--");
+	for (size_t i = 0; request->repeat && i < ARRAY_SIZE(repeater); i++)
+		vec_push(&argv, repeater[i]);
 	for (char *const *word = request->command; *word; word++)
 		vec_push(&argv, *word);
 	vec_push(&argv, NULL);
 	result = run_recorder(argv.items, request->needs_stdout, status);
 	vec_free(&argv);
 	free(output);
+	free(count);
 	return result;
 }
 
@@ -129,7 +158,7 @@ int record_profile(const struct record_request *request,
 {
 	struct capture before = {};
 	struct subject subject;
-	int result = subject_open(&subject, NULL);
+	int result = subject_open(&subject, NULL) ?: check_request(request);
 	const struct profile_arch *arch =
 		profile_arch_for(subject.live.machine);
 	bool with_pokes = arch && arch->sends_pokes && subject.live.has_heap;

@@ -3,10 +3,6 @@
 #ifndef PROFILE_RECORD_H
 #define PROFILE_RECORD_H
 
-#include <spawn.h>
-#include <stdbool.h>
-#include <stdio.h>
-
 #include "check/verify.h"
 #include "util/memory.h"
 
@@ -14,6 +10,7 @@ struct record_request {
 	const char *path;
 	VEC(const char *) perf_options;
 	char *const *command; /* ends with NULL; may be empty */
+	long repeat; /* 0: the command is perf's own child */
 	bool wants_stacks;
 	bool needs_stdout; /* the command's goes to standard error */
 };
@@ -22,21 +19,10 @@ struct record_request {
 int record_profile(const struct record_request *request,
 		   const struct verify_options *files);
 
-/* perf.c: Runs the real perf, which alone knows every form of its recordings. */
+/* preflight.c */
 
-/* Starts @argv, whose first word is "perf". @actions may be NULL. */
-int spawn_perf(pid_t *pid, const char *const *argv,
-	       const posix_spawn_file_actions_t *actions);
-/* Its status as a shell gives it. */
-int await_perf(pid_t pid);
-
-typedef int perf_reader(FILE *output, void *context);
-
-/*
- * Has @read read what @argv prints. If perf fails, the error is what perf said. Errors
- * do not name the recording.
- */
-int read_perf(const char *const *argv, perf_reader *read, void *context);
+/* Refuses what could only fail once the command has run. */
+int check_request(const struct record_request *request);
 
 /*
  * rotation.c
@@ -58,5 +44,7 @@ bool rotation_has_samples(const struct rotation *rotation);
 int rotation_commit(struct rotation *rotation);
 /* Deletes a new recording that nobody has tried to commit. */
 void rotation_end(struct rotation *rotation);
+
+void remove_tree(const char *path);
 
 #endif

@@ -12,17 +12,43 @@
 void print_profile(FILE *out, struct profile *profile);
 json_object *profile_as_json(struct profile *profile);
 
+/* effects.c */
+
+#define TOTAL "total"
+
+/* In the event's unit. */
+struct effect {
+	const char *name; /* a cause's, or TOTAL */
+	const char *option;
+	double difference; /* this less the other */
+	struct interval range;
+	bool is_significant;
+};
+
+typedef VEC(struct effect) effect_list;
+
+/* Those that --repeat has finished; without it, one. */
+size_t count_runs(const struct profile *profile);
+/* The largest comes first. */
+effect_list effects_of(struct profile *this, struct profile *other);
+
+/* metrics.c: The shares by cause and owner, for Prometheus; docs/fleet.md lists them. */
+
+void print_profile_metrics(FILE *out, const struct profile *profile);
+int save_profile_metrics(const char *path, const struct profile *profile);
+
 /* against.c: Two profiles side by side. Names stand in for addresses, so they may be of different boots. */
 
 void print_against(FILE *out, struct profile *this, struct profile *other);
-/* Adds "against" and "differences" to @this's report. */
+/* Adds "against", "effects" and "differences" to @this's report. */
 void add_against_to_json(json_object *report, struct profile *this,
 			 struct profile *other);
 
 /* annotation_output.c: --annotate, as text and as JSON. */
 
+/* Of a long function, only what is near its samples, unless @whole. */
 void print_annotations(FILE *out, struct profile *profile,
-		       const annotation_list *annotations);
+		       const annotation_list *annotations, bool whole);
 void add_annotations_to_json(json_object *report, const struct profile *profile,
 			     const annotation_list *annotations);
 

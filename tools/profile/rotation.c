@@ -69,17 +69,12 @@ int rotation_begin(struct rotation *rotation, const char *path)
 bool rotation_has_samples(const struct rotation *rotation)
 {
 	char *data = xasprintf("%s/" PROFILE_DATA, rotation->new);
-	char *of_a_thread = xasprintf("%s.0", data);
-	struct recording recording = {};
-	struct blob bytes = {};
-	bool has = !access(of_a_thread, F_OK);
+	struct recording recording;
+	bool has;
 
-	if (!blob_load(&bytes, access(data, F_OK) ? rotation->new : data))
-		recording_parse(&recording, bytes.bytes, bytes.size);
-	has |= recording.has_samples;
+	recording_read(&recording, access(data, F_OK) ? rotation->new : data);
+	has = recording.has_samples;
 	recording_free(&recording);
-	blob_free(&bytes);
-	free(of_a_thread);
 	free(data);
 	return has;
 }
@@ -91,7 +86,7 @@ static int remove_member(const char *path, const struct stat *status, int type,
 	return remove(path);
 }
 
-static void remove_tree(const char *path)
+void remove_tree(const char *path)
 {
 	nftw(path, remove_member, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -23,7 +23,12 @@ const struct rule unknown_code = { "code that was not saved",
 				   .group = GROUP_UNKNOWN };
 const struct rule foreign_code = { "guest or hypervisor",
 				   .group = GROUP_UNKNOWN };
-const struct rule kprobe_trap = { "kprobes", .group = GROUP_TRACING };
+const struct rule kprobe_trap = { "kprobes", .group = GROUP_TRACING,
+				  .hooks = "kprobe kretprobe" };
+const struct rule init_on_alloc = { "init_on_alloc", "init_on_alloc=",
+				    .group = GROUP_HARDENING };
+const struct rule init_on_free = { "init_on_free",
+				   "init_on_free=", .group = GROUP_HARDENING };
 
 const struct rule common_rules[] = {
 	{ "usercopy checks", "hardened_usercopy=", GROUP_HARDENING,
@@ -36,56 +41,68 @@ const struct rule common_rules[] = {
 	{ "stack erasing", .group = GROUP_HARDENING,
 	  .routines = "stackleak_* __sanitizer_cov_stack_depth" },
 
-	{ "function tracer", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "function tracer", .group = GROUP_TRACING, .hooks = "ftrace",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "function_trace_call function_*_trace_call trace_function" },
-	{ "function graph", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "function graph", .group = GROUP_TRACING, .hooks = "ftrace-graph",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "ftrace_graph_func prepare_ftrace_return function_graph_enter* *ftrace_return_to_handler* "
 		  "trace_graph_* __trace_graph_* graph_entry* ftrace_push_return_trace* ftrace_pop_return_trace*" },
-	{ "function graph", .group = GROUP_TRACING,
+	{ "function graph", .group = GROUP_TRACING, .hooks = "ftrace-graph",
 	  .routines = "return_to_handler" },
-	{ "kprobes", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "kprobes", .group = GROUP_TRACING, .hooks = "kprobe kretprobe",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "kprobe_* kretprobe_* __kretprobe_* optimized_callback opt_pre_handler aggr_pre_handler "
 		  "pre_handler_kretprobe" },
-	{ "kprobes", .group = GROUP_TRACING,
+	{ "kprobes", .group = GROUP_TRACING, .hooks = "kprobe kretprobe",
 	  .routines =
 		  "get_kprobe rethook_* arch_rethook_* setup_singlestep process_fetch_insn" },
-	{ "fprobes", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "fprobes", .group = GROUP_TRACING, .hooks = "fprobe *-multi",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "fprobe_* __fprobe_* fentry_dispatcher fexit_dispatcher" },
 	{ "uprobes", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "uprobe_notify_resume uprobe_*dispatcher uretprobe_dispatcher uprobe_handle_trampoline" },
-	{ "tracepoints", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "tracepoints", .group = GROUP_TRACING, .hooks = "*tracepoint",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "__traceiter_* __SCT__tp_func_* trace_event_raw_event_* perf_trace_* __bpf_trace_* bpf_trace_run* "
 		  "ftrace_syscall_e* perf_syscall_e*",
 	  .keys = "tracepoint?* __tracepoint_*" },
-	{ "live patch", .group = GROUP_TRACING,
+	{ "live patch", .group = GROUP_TRACING, .hooks = "livepatch",
 	  .routines = "klp_ftrace_handler" },
-	{ "perf", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "perf", .group = GROUP_TRACING,
+	  .hooks = "k*probe* *tracepoint f[em]* lsm",
+	  .flags = RULE_OWNS_CALLEES | RULE_SHARED,
 	  .routines =
 		  "__perf_event_overflow __perf_event_task_sched_* perf_event_task_tick perf_event_output* perf_output_* "
 		  "perf_prepare_sample perf_callchain* perf_swevent_* *__perf_sw_event perf_tp_event" },
-	{ "trace buffer", .group = GROUP_TRACING, .flags = RULE_SHARED,
+	{ "trace buffer", .group = GROUP_TRACING, .hooks = "*",
+	  .flags = RULE_SHARED,
 	  .routines =
 		  "ring_buffer_* __rb_reserve_next* rb_reserve_next_event* rb_commit* rb_move_tail* rb_end_commit* "
 		  "rb_add_timestamp* rb_event_length* rb_update_event* rb_wakeups* trace_clock* tracing_gen_ctx* "
 		  "trace_buffer_* trace_event_buffer_* call_filter_check_discard filter_match_preds* __buffer_unlock_commit*" },
-	{ "ftrace", .group = GROUP_TRACING,
+	{ "ftrace", .group = GROUP_TRACING, .hooks = "*",
 	  .flags = RULE_TRAMPOLINE | RULE_OWNS_CALLEES,
 	  .routines = "ftrace_trampoline" },
-	{ "ftrace", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "ftrace", .group = GROUP_TRACING, .hooks = "*",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "ftrace_call* ftrace_regs_call* ftrace_common ftrace_graph_call* *ftrace_ops_list_func ftrace_ops_assist_func "
 		  "ftrace_ops_test call_direct_funcs ftrace_stub* __fentry__" },
-	{ "BPF entry", .group = GROUP_TRACING, .flags = RULE_SHARED,
+	{ "BPF entry", .group = GROUP_TRACING,
+	  .hooks = "k*probe* *tracepoint f[em]* lsm", .flags = RULE_SHARED,
 	  .routines =
 		  "__bpf_prog_enter* __bpf_prog_exit* __bpf_tramp_e* trace_call_bpf" },
 	/* A trampoline also calls the function that it wraps. */
-	{ .group = GROUP_TRACING, .routines = "bpf_trampoline_[0-9]*" },
+	{ .group = GROUP_TRACING,
+	  .hooks = "fentry fexit fmod-ret lsm",
+	  .routines = "bpf_trampoline_[0-9]*" },
 	{ .group = GROUP_TRACING,
 	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
@@ -106,6 +123,19 @@ const struct rule common_rules[] = {
 	{ "Xen", .group = GROUP_PARAVIRT,
 	  .routines = "xen_* __raw_callee_save_xen_* hypercall_page" },
 
+	{ "kernel", .group = GROUP_KERNEL, .flags = RULE_CLEARS,
+	  .routines =
+		  "clear_page clear_page_erms clear_page_rep clear_page_orig *clear_pages_unrolled "
+		  "memset __memset memset_erms memset_orig __pi_memset* __pi_clear_page kernel_init_*pages clear_highpage*" },
+	{ "kernel", .group = GROUP_KERNEL, .flags = RULE_ALLOCATES,
+	  .routines =
+		  "get_page_from_freelist* post_alloc_hook* prep_new_page* *alloc_pages_bulk* "
+		  "kmem_cache_alloc* __kmem_cache_alloc* __kmalloc* kmalloc_*trace slab_post_alloc_hook*" },
+	{ "kernel", .group = GROUP_KERNEL, .flags = RULE_FREES,
+	  .routines =
+		  "free_unref_* *free_frozen_page* *free_pages_prepare* free_pcp_prepare* __free_pages_ok* "
+		  "kfree kvfree *kmem_cache_free* slab_free_freelist_hook*" },
+
 	{ "idle", .group = GROUP_IDLE,
 	  .routines =
 		  "default_idle default_idle_call arch_cpu_idle cpu_do_idle do_idle cpu_idle_poll* poll_idle cpuidle_enter* "
@@ -119,7 +149,7 @@ static bool matches_glob(const char *glob, size_t length, const char *name)
 }
 
 /* Few globs pass the test of their first letter, which saves most of the time. */
-static bool matches(const char *globs, const char *name)
+bool matches_any(const char *globs, const char *name)
 {
 	for (size_t length; globs && *globs;
 	     globs += length + !!globs[length]) {
@@ -152,7 +182,7 @@ static const struct rule *find(const struct rule *own, enum name_kind kind,
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct rule *rule = tables[i];
 		     rule->name || rule->routines; rule++)
-			if (matches(globs_for(rule, kind), name))
+			if (matches_any(globs_for(rule, kind), name))
 				return rule;
 	return NULL;
 }

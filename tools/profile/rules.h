@@ -4,6 +4,7 @@
 #define PROFILE_RULES_H
 
 #include "common/portable.h"
+#include "profile/tasks.h"
 #include "replay/object.h"
 
 enum cause_group {
@@ -31,6 +32,10 @@ enum {
 	RULE_TRAMPOLINE = 1 << 3,
 	/* The frames beyond it were interrupted, and did not call it. */
 	RULE_INTERRUPT = 1 << 4,
+	/* It clears memory, perhaps for one of the next two. */
+	RULE_CLEARS = 1 << 5,
+	RULE_ALLOCATES = 1 << 6,
+	RULE_FREES = 1 << 7,
 };
 
 struct rule {
@@ -42,18 +47,28 @@ struct rule {
 	const char *routines;
 	const char *features; /* of alternatives */
 	const char *keys;
+	/* The features and keys with which it runs while interrupts are off. */
+	const char *masked;
+	const char *hooks; /* the kinds of hook that lead to it */
 };
 
 /* Tables end with a rule that has no name and no routines. The first match wins. */
 extern const struct rule common_rules[];
 extern const struct rule ordinary_code, user_code, unknown_code, foreign_code,
-	kprobe_trap, interrupts_off;
+	kprobe_trap, interrupts_off, init_on_alloc, init_on_free;
 
 /* @own is the architecture's table. All return NULL for none. */
 const struct rule *rule_for_routine(const struct rule *own, const char *name);
 /* @detail is an alternative's, which names the feature that picked it. */
 const struct rule *rule_for_feature(const struct rule *own, const char *detail);
 const struct rule *rule_for_key(const struct rule *own, const char *name);
+
+bool matches_any(const char *globs, const char *name);
+
+/* hints.c */
+
+/* How to turn a cause off, and what is lost then; NULL if no option does. */
+const char *hint_for(const char *name, const char *option);
 
 /* What a profile needs to know of an architecture. */
 
@@ -77,6 +92,10 @@ struct step {
 struct profile_arch {
 	u16 machine;
 	bool sends_pokes;
+	bool has_precise_pmu;
+	/* The feature without which a PMU's interrupt is masked like any other, or NULL. */
+	const char *nmi_feature;
+	struct user_registers registers;
 	const struct rule *rules;
 	/* Sets all of @step but its address. Its size is at least 1, and at most @available. */
 	void (*decode)(const u8 *code, size_t available, struct step *step);

@@ -84,8 +84,7 @@ void stack_tree_of(struct profile *profile, struct stack_tree *tree)
 	tree->root = child_of(tree, NULL, "all", NULL, false);
 	copy_frames(profile, tree);
 	table_for_each(struct stack_leaf, leaf, &profile->leaves)
-		if (leaf->key.bin->cause)
-			add_leaf(profile, tree, leaf);
+		add_leaf(profile, tree, leaf);
 	table_for_each(struct stack_node, node, &tree->nodes)
 		vec_sort(&node->children, compare_nodes);
 }

@@ -11,13 +11,56 @@ static void add_events(json_object *array, const struct profile *profile)
 	}
 }
 
+static void add_cores(json_object *array, const struct profile *profile)
+{
+	vec_for_each(counter, &profile->events.counters) {
+		json_object *item;
+
+		if (!counter->core || counter->event != profile->event)
+			continue;
+		item = json_add_item(array);
+		json_set_text(item, "name", counter->core);
+		json_set_count(item, profile, counter->count);
+	}
+}
+
+static void add_runs(json_object *array, const struct profile *profile)
+{
+	vec_for_each(run, &profile->tasks.runs)
+		if (run->end)
+			json_set_decimal(json_add_item(array), "elapsed",
+					 (double)(run->end - run->start) /
+						 SECOND);
+}
+
+static void add_unseen(json_object *array, const struct profile *profile)
+{
+	vec_for_each(rule, &profile->unseen) {
+		json_object *item = json_add_item(array);
+
+		json_set_text(item, "name", (*rule)->name);
+		json_set_text(item, "option", (*rule)->option);
+	}
+}
+
+static void set_share(json_object *item, const struct profile *profile,
+		      struct count count, struct doubts doubts)
+{
+	struct interval range = range_of(profile, count, doubts);
+
+	json_set_count(item, profile, count);
+	json_set_decimal(item, "share_low", range.low);
+	json_set_decimal(item, "share_high", range.high);
+}
+
 static void add_groups(json_object *array, const struct profile *profile)
 {
 	for (int group = 0; group < NR_GROUPS; group++) {
 		json_object *item = json_add_item(array);
 
 		json_set_text(item, "group", group_names[group]);
-		json_set_count(item, profile, profile->groups[group]);
+		set_share(item, profile, profile->groups[group],
+			  profile->group_doubts[group]);
 	}
 }
 
@@ -32,7 +75,8 @@ static void add_causes(json_object *array, const struct profile *profile)
 		json_set_text(item, "group", group_names[cause->key.group]);
 		json_set_text(item, "name", cause->key.name);
 		json_set_text(item, "option", cause->option);
-		json_set_count(item, profile, cause->count);
+		json_set_text(item, "owner", cause->owner);
+		set_share(item, profile, cause->count, cause->doubts);
 	}
 }
 
@@ -106,6 +150,10 @@ json_object *profile_as_json(struct profile *profile)
 	json_set_number(all, "samples", profile->event->count.samples);
 	json_set_number(all, "period", profile->event->count.weight);
 	add_events(json_add_array(all, "events"), profile);
+	add_cores(json_add_array(all, "cores"), profile);
+	add_runs(json_add_array(all, "runs"), profile);
+	json_set_text(all, "boot_options", boot_options_of(profile));
+	add_unseen(json_add_array(all, "unseen"), profile);
 	add_groups(json_add_array(all, "groups"), profile);
 	add_causes(json_add_array(all, "causes"), profile);
 	add_functions(json_add_array(all, "functions"), profile);

@@ -1,89 +1,176 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The second pass over a recording: counts each sample in its bin, and in its stack. */
+#include <fnmatch.h>
+
 #include "output/frame.h"
 #include "profile/causes.h"
-#include "profile/profile.h"
-#include "profile/script.h"
 
-/* A task's pokes are one change, unless it pauses for this many microseconds. */
-#define PAUSE 250000
 #define UNKNOWN "[unknown]"
+/* Linux 6.19 may leave out the user's frames, and put this and a cookie in their place. */
+#define CONTEXT_USER_DEFERRED ((u64)-640)
 
 struct tally {
 	struct profile *profile;
-	bool wants_stacks;
+	const struct profile_options *options;
+	struct sample_reader reader;
+	u64 records;
+	/* Of the sample at hand. */
+	u64 moment;
+	address_chain chain; /* from its own address outwards */
 };
 
-static struct routine *routine_now(const struct profile *profile, u64 address)
+static struct routine *routine_then(const struct tally *tally, u64 address)
 {
-	return is_kernel_address(address) ?
-		       routine_at(&profile->code, address, profile->code.now) :
-		       NULL;
+	return is_kernel_address(address) ? routine_at(&tally->profile->code,
+						       address, tally->moment) :
+					    NULL;
 }
 
-static struct routine *find_owner(const struct profile *profile,
-				  const struct script_sample *sample)
+/*
+ * With PEBS and IBS only the sample's own address is precise. The chain starts where the
+ * interrupt came, which may even be on the other side of a system call.
+ */
+static void read_chain(struct tally *tally, const struct perf_sample *sample)
 {
-	for (size_t i = 1; i < sample->frames.count; i++) {
-		struct routine *routine =
-			routine_now(profile, sample->frames.items[i].address);
-		u32 flags = routine ? rule_of_routine(profile, routine)->flags :
-				      0;
+	bool in_kernel = is_kernel_address(sample->address), is_first = true;
 
-		if (flags & RULE_OWNS_CALLEES)
+	tally->chain.count = 0;
+	vec_push(&tally->chain, sample->address);
+	for (struct cursor chain = sample->chain; chain.left;) {
+		u64 address = take_u64(&chain);
+
+		if (address == CONTEXT_USER_DEFERRED)
+			return;
+		if (address >= PERF_CONTEXT_MAX ||
+		    (is_kernel_address(address) && !in_kernel))
+			continue;
+		if (!is_first || is_kernel_address(address) != in_kernel)
+			vec_push(&tally->chain, address);
+		is_first = false;
+	}
+}
+
+/* The CPU's own list of calls, or a copy of the stack, takes the place of the chain's. */
+static void add_user_frames(struct tally *tally,
+			    const struct perf_sample *sample)
+{
+	struct profile *profile = tally->profile;
+	u64 saved = profile->file.counters.items[sample->leader]
+			    .attr.sample_regs_user;
+	address_chain *chain = &tally->chain;
+	size_t own = 1;
+
+	if (!sample->calls.left && !sample->stack.left)
+		return;
+	while (own < chain->count && is_kernel_address(chain->items[own - 1]))
+		own++;
+	chain->count = own;
+	for (struct cursor calls = sample->calls; calls.left;
+	     take_bytes(&calls, 2, sizeof(u64)))
+		vec_push(chain, take_u64(&calls));
+	if (sample->calls.left)
+		return;
+	chain->count -= !is_kernel_address(chain->items[own - 1]);
+	unwind_user_stack(&profile->tasks, sample, &profile->arch->registers,
+			  saved, chain);
+}
+
+/* A tracer among the callers; or for what clears memory, who asked for that. */
+static struct routine *find_owner(const struct tally *tally,
+				  struct routine *own)
+{
+	u32 wanted = rule_of_routine(tally->profile, own)->flags & RULE_CLEARS ?
+			     RULE_ALLOCATES | RULE_FREES :
+			     0;
+
+	for (size_t i = 1; i < tally->chain.count; i++) {
+		struct routine *routine =
+			routine_then(tally, tally->chain.items[i]);
+		u32 flags =
+			routine ?
+				rule_of_routine(tally->profile, routine)->flags :
+				0;
+
+		if (flags & (RULE_OWNS_CALLEES | wanted))
 			return routine;
 		if (flags & RULE_INTERRUPT)
 			break;
+		if (!(flags & RULE_CLEARS))
+			wanted = 0;
 	}
 	return NULL;
 }
 
-static struct bin *bin_for(struct profile *profile,
-			   const struct script_sample *sample)
+static struct bin *bin_for(const struct tally *tally,
+			   const struct perf_sample *sample)
 {
-	u64 address = sample->frames.count ? sample->frames.items[0].address :
-					     0;
+	struct profile *profile = tally->profile;
+	u32 run = run_at(&profile->tasks, sample->time);
 	struct routine *routine;
 
-	if (sample->head.mode != IN_KERNEL)
-		return table_item(&profile->bins, struct bin,
-				  .event = sample->event,
-				  .outside = sample->head.mode == IN_USER ?
-						     &user_code :
-						     &foreign_code);
-	routine = routine_now(profile, address);
+	if (sample->mode != PERF_RECORD_MISC_KERNEL)
+		return table_item(
+			&profile->bins, struct bin, .run = run,
+			.outside = sample->mode == PERF_RECORD_MISC_USER ?
+					   &user_code :
+					   &foreign_code);
+	routine = routine_then(tally, sample->address);
 	if (!routine)
-		return table_item(&profile->bins, struct bin,
-				  .event = sample->event, .address = address,
+		return table_item(&profile->bins, struct bin, .run = run,
 				  .outside = &unknown_code);
-	return table_item(&profile->bins, struct bin, .event = sample->event,
-			  .routine = routine, .moment = routine_moment(routine),
-			  .address = address,
-			  .owner = find_owner(profile, sample));
+	return table_item(
+		&profile->bins, struct bin, .routine = routine,
+		.moment = routine_moment(routine, tally->moment),
+		.address = sample->address, .owner = find_owner(tally, routine),
+		.run = run,
+		.is_exact =
+			profile->events.counters.items[sample->leader].is_exact,
+		.has_callers = tally->chain.count > 1);
 }
 
-static struct stack_frame *frame_for(struct profile *profile,
-				     const struct script_sample *sample)
+/* A return address may lie behind its function's end. */
+static const char *user_name(struct profile *profile,
+			     const struct perf_sample *sample, u64 address,
+			     bool is_caller)
 {
+	const struct user_mapping *mapping =
+		sample->mode > PERF_RECORD_MISC_USER ?
+			NULL :
+			user_mapping_at(&profile->tasks, sample->pid,
+					sample->time, address);
+
+	return mapping ? user_place_at(&profile->tasks, mapping,
+				       address - is_caller)
+				 ->name :
+			 UNKNOWN;
+}
+
+static struct stack_frame *frame_for(const struct tally *tally,
+				     const struct perf_sample *sample)
+{
+	struct profile *profile = tally->profile;
+	const u64 *chain = tally->chain.items;
 	struct stack_frame *frame = table_item(
 		&profile->frames, struct stack_frame,
-		.name = table_text(&profile->texts, sample->head.comm));
+		.name = comm_at(&profile->tasks, sample->tid, sample->time));
 
-	for (size_t i = sample->frames.count; i--;) {
-		const struct script_frame *next = &sample->frames.items[i];
+	for (size_t i = tally->chain.count; i--;) {
+		bool is_kernel = is_kernel_address(chain[i]);
 		struct routine *routine =
-			sample->head.mode == IN_KERNEL ?
-				routine_now(profile, next->address) :
+			sample->mode == PERF_RECORD_MISC_KERNEL ?
+				routine_then(tally, chain[i]) :
 				NULL;
 		const char *name =
-			routine ?
-				routine->name :
-				table_text(&profile->texts,
-					   *next->name ? next->name : UNKNOWN);
-		bool is_kernel = is_kernel_address(next->address);
+			routine	  ? routine->name :
+			is_kernel ? UNKNOWN :
+				    user_name(profile, sample, chain[i],
+					      i && !is_kernel_address(
+							   chain[i - 1]));
 
-		/* Without frame pointers, perf can find a hundred of them in a row. */
-		if (frame->key.parent && name == frame->key.name &&
-		    frame->key.is_kernel == is_kernel && !strcmp(name, UNKNOWN))
+		/* Without frame pointers, there can be a hundred of them in a row. */
+		if (frame->key.parent && frame->key.is_kernel == is_kernel &&
+		    !routine && !strcmp(name, UNKNOWN) &&
+		    !strcmp(frame->key.name, UNKNOWN))
 			continue;
 		frame = table_item(&profile->frames, struct stack_frame, frame,
 				   name, routine, is_kernel);
@@ -91,80 +178,74 @@ static struct stack_frame *frame_for(struct profile *profile,
 	return frame;
 }
 
-static void add_sample(void *context, const struct script_sample *sample)
+static bool passes(struct tasks *tasks, const struct sample_filter *filter,
+		   const struct perf_sample *sample)
 {
-	const struct tally *tally = context;
+	bool is_on_cpu = !filter->cpus.count;
+
+	vec_for_each(cpus, &filter->cpus)
+		is_on_cpu |= in_span(sample->cpu, cpus->start, cpus->size);
+	return is_on_cpu && (!filter->pid || sample->pid == filter->pid) &&
+	       sample->time >= filter->from &&
+	       (!filter->to || sample->time <= filter->to) &&
+	       (!filter->comm ||
+		!fnmatch(filter->comm,
+			 comm_at(tasks, sample->tid, sample->time), 0));
+}
+
+static void add_sample(void *context, const struct perf_sample *recorded)
+{
+	struct tally *tally = context;
 	struct profile *profile = tally->profile;
-	struct count one = { 1, sample->period ?: 1 };
-	struct bin *bin = bin_for(profile, sample);
+	struct counter *counter =
+		&profile->events.counters.items[recorded->counter];
+	struct count one = { 1, recorded->period ?: 1 };
+	struct perf_sample sample = *recorded;
+	struct bin *bin;
 
-	count_add(&sample->event->count, one);
+	if (profile->events.lack_times)
+		sample.time = tally->records;
+	if (!counter->event ||
+	    !passes(&profile->tasks, &tally->options->filter, &sample))
+		return;
+	count_add(&counter->count, one);
+	count_add(&counter->event->count, one);
+	if (counter->event != profile->event)
+		return;
+	tally->moment =
+		vec_count_below(&profile->moment_times, sample.time + 1);
+	read_chain(tally, &sample);
+	bin = bin_for(tally, &sample);
 	count_add(&bin->count, one);
-	if (tally->wants_stacks)
-		count_add(&table_item(&profile->leaves, struct stack_leaf,
-				      frame_for(profile, sample), bin)
-				   ->count,
-			  one);
+	if (!tally->options->wants_stacks)
+		return;
+	add_user_frames(tally, &sample);
+	count_add(&table_item(&profile->leaves, struct stack_leaf,
+			      frame_for(tally, &sample), bin)
+			   ->count,
+		  one);
 }
 
-static void note_change(struct profile *profile, const struct script_poke *poke)
+static int visit(void *context, const struct perf_record *record)
 {
-	struct code_change *last =
-		profile->changes.count ? vec_last(&profile->changes) : NULL;
+	struct tally *tally = context;
 
-	if (!last || last->tid != poke->head.tid ||
-	    poke->head.time - last->last_time > PAUSE) {
-		vec_push(&profile->changes,
-			 (struct code_change){
-				 .time = poke->head.time,
-				 .comm = table_text(&profile->texts,
-						    poke->head.comm),
-				 .tid = poke->head.tid,
-				 .first_address = poke->address,
-				 .first_moment = profile->code.now });
-		last = vec_last(&profile->changes);
-	}
-	last->last_time = poke->head.time;
-	last->pokes++;
+	tally->records++;
+	return record->type == PERF_RECORD_SAMPLE ?
+		       read_sample(&tally->reader, record) :
+		       0;
 }
 
-static void add_poke(void *context, const struct script_poke *poke)
+int tally_samples(struct profile *profile,
+		  const struct profile_options *options)
 {
-	struct profile *profile = ((struct tally *)context)->profile;
-	u8 *bytes = xcalloc(poke->old.count + poke->new.count + 1, 1);
+	struct tally tally = {
+		profile, options,
+		.reader = { &profile->file, add_sample, &tally, {} }
+	};
+	int result = visit_records(&profile->file, visit, &tally);
 
-	if (poke->old.count)
-		memcpy(bytes, poke->old.items, poke->old.count);
-	if (poke->new.count)
-		memcpy(bytes + poke->old.count, poke->new.items,
-		       poke->new.count);
-	code_is_poked(&profile->code, poke->address,
-		      (struct poke){ .time = poke->head.time,
-				     .old_size = poke->old.count,
-				     .new_size = poke->new.count,
-				     .bytes = bytes });
-	if (poke->old.count && poke->new.count)
-		note_change(profile, poke);
-}
-
-static void add_symbol(void *context, const struct script_symbol *symbol)
-{
-	struct profile *profile = ((struct tally *)context)->profile;
-
-	(symbol->is_gone ? code_vanishes : code_appears)(
-		&profile->code, symbol->address, symbol->size, symbol->name);
-}
-
-static void add_loss(void *context, u64 records)
-{
-	((struct tally *)context)->profile->lost_records += records;
-}
-
-int tally_script(struct profile *profile, FILE *script, bool wants_stacks)
-{
-	static const struct script_visitor visitor = { add_sample, add_poke,
-						       add_symbol, add_loss };
-
-	return read_script(script, &profile->events, &visitor,
-			   &(struct tally){ profile, wants_stacks });
+	table_free(&tally.reader.readings);
+	vec_free(&tally.chain);
+	return result;
 }

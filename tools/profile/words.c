@@ -5,9 +5,11 @@
 #include "output/json.h"
 #include "profile/causes.h"
 #include "profile/words.h"
+#include "source/source.h"
 #include "util/util.h"
 
 #define LONGEST_TEXT 4096
+#define WIDEST_EXACT_RANGE 0.03
 
 void say(FILE *out, enum colour colour, const char *format, ...)
 {
@@ -72,6 +74,16 @@ const char *place_name(struct profile *profile, const struct routine *routine,
 		       profile_text(profile, "%s%s", routine->name, offset);
 }
 
+const char *boot_options_of(struct profile *profile)
+{
+	const struct memory_note *note = memory_file_note(
+		&profile->code.kcore, PROFILE_NOTE_NAME, PROFILE_NOTE_OPTIONS);
+
+	return note ? profile_text(profile, "%.*s", (int)note->size,
+				   (const char *)note->contents) :
+		      NULL;
+}
+
 const char *describe_change(struct profile *profile,
 			    const struct code_change *change)
 {
@@ -94,6 +106,18 @@ const char *describe_change(struct profile *profile,
 	listing_close(&listing);
 	return profile_text(profile, "%s: %s", place,
 			    name.mechanism ? name.detail : "as on disk");
+}
+
+const char *share_text(struct profile *profile, struct count count,
+		       struct doubts doubts)
+{
+	struct interval range = range_of(profile, count, doubts);
+	struct interval by_chance = range_of(profile, count, (struct doubts){});
+	int digits = by_chance.high - by_chance.low < WIDEST_EXACT_RANGE;
+
+	return profile_text(profile, "%5.*f%%  (%.*f to %.*f)", digits,
+			    percent_of(profile, count), digits, 100 * range.low,
+			    digits, 100 * range.high);
 }
 
 bool find_profile_source(const struct profile *profile,
@@ -126,7 +150,7 @@ json_object *json_add_item(json_object *array)
 	return item;
 }
 
-static void json_set_decimal(json_object *item, const char *key, double number)
+void json_set_decimal(json_object *item, const char *key, double number)
 {
 	char *text = xasprintf("%.6f", number);
 

@@ -18,6 +18,10 @@ static int write_snapshot_as_core(const struct kcore_dir *contents, int fd)
 	vec_for_each(file, &contents->files)
 		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
 				    PROFILE_NOTE_FILE, file->bytes, file->size);
+	if (contents->options)
+		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
+				    PROFILE_NOTE_OPTIONS, contents->options,
+				    strlen(contents->options));
 	if (contents->changes.count)
 		elf_writer_add_note(
 			&writer, PROFILE_NOTE_NAME, PROFILE_NOTE_CHANGES,

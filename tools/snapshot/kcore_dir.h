@@ -17,6 +17,7 @@ struct kcore_dir {
 	bool is_snapshot; /* otherwise the kcore holds the pieces alone */
 	VEC(struct blob) files; /* notes, as source/source.h has them */
 	VEC(struct vp_range) changes; /* of the code, during the recording */
+	char *options; /* from read_boot_options(), or NULL */
 	/* Recorded, but not loaded now as they were then. */
 	VEC(const struct recorded_module *) departed;
 };
@@ -50,5 +51,12 @@ int install_kcore_dir(const struct kcore_dir *contents, const char *path);
  * close, or -1 on a filesystem that has no such lock.
  */
 int lock_profile(const char *path);
+
+/* boot_options.c */
+
+/* Whether @word, of a kernel's command line, governs a cause. Any other may be a secret. */
+bool governs_a_cause(const char *word);
+/* Those of the running kernel, with spaces between them; to free(). */
+char *read_boot_options(void);
 
 #endif

@@ -12,7 +12,8 @@
 #define LONGEST_JUMP 5
 
 struct profile {
-	const char *name; /* as the user gave it */
+	const char *given;
+	const char *name; /* for messages */
 	char *path; /* with links followed */
 	int lock;
 	bool has_recording;
@@ -23,7 +24,6 @@ struct profile {
 
 static int read_recording(struct profile *profile, const char *file)
 {
-	struct blob bytes = {};
 	struct stat status;
 	int result;
 
@@ -40,10 +40,7 @@ static int read_recording(struct profile *profile, const char *file)
 	else if (!S_ISREG(status.st_mode))
 		result = fail("it is neither a file nor a folder");
 	else
-		result = blob_load(&bytes, file) ?:
-				 recording_parse(&profile->recording,
-						 bytes.bytes, bytes.size);
-	blob_free(&bytes);
+		result = recording_read(&profile->recording, file);
 	return result ?
 		       fail("cannot use %s: %s. --perf takes what perf record wrote.",
 			    profile->name, last_error()) :
@@ -81,14 +78,15 @@ static void climb_to_folder(char *path)
 
 static int open_profile(struct profile *profile)
 {
-	const char *slash = strrchr(profile->name, '/');
+	const char *slash = strrchr(profile->given, '/');
 	char *data, *code;
 	int result = 0;
 
-	if (slash && !slash[1] && mkdir(profile->name, 0700) && errno != EEXIST)
+	if (slash && !slash[1] && mkdir(profile->given, 0700) &&
+	    errno != EEXIST)
 		return fail("cannot create %s: %m. Name another folder.",
 			    profile->name);
-	profile->path = realpath(profile->name, NULL);
+	profile->path = realpath(profile->given, NULL);
 	if (!profile->path)
 		return fail(
 			"cannot use %s: %m. Record a profile first; for perf top, name a new folder with a / at its end.",
@@ -305,6 +303,8 @@ static int take_snapshot(struct kcore_dir *contents,
 		return -1;
 	contents->is_snapshot = true;
 	gather_files(contents, warn);
+	if (contents->attempt.run.subject.live.running)
+		contents->options = read_boot_options();
 	if (request->before)
 		find_changes(contents, request->before);
 	return result;
@@ -315,6 +315,7 @@ static void kcore_dir_free(struct kcore_dir *contents)
 	vec_for_each(file, &contents->files)
 		blob_free(file);
 	vec_free(&contents->files);
+	free(contents->options);
 	vec_free(&contents->changes);
 	vec_free(&contents->departed);
 	attempt_free(&contents->attempt);
@@ -323,7 +324,9 @@ static void kcore_dir_free(struct kcore_dir *contents)
 int save_with_profile(const struct profile_request *request,
 		      snapshot_warner *warn)
 {
-	struct profile profile = { .name = request->path, .lock = -1 };
+	struct profile profile = { .given = request->path,
+				   .name = request->shown_as ?: request->path,
+				   .lock = -1 };
 	struct kcore_dir contents = {};
 	int result = open_own_profile(&profile, request->files->live);
 

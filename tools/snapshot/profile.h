@@ -8,6 +8,7 @@
 struct profile_request {
 	/* A folder with no recording gets the code alone. "NEW/" is created. */
 	const char *path;
+	const char *shown_as; /* in messages; NULL for @path */
 	const char *snapshot; /* a file for one of the same moment, or NULL */
 	const struct verify_options *files;
 	const struct capture *before; /* as the recording began, or NULL */

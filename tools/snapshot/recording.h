@@ -3,8 +3,7 @@
 #ifndef SNAPSHOT_RECORDING_H
 #define SNAPSHOT_RECORDING_H
 
-#include "image/elf_file.h"
-#include "util/memory.h"
+#include "perf/perf.h"
 
 struct recorded_module {
 	char *name;
@@ -17,13 +16,13 @@ struct recording {
 	u64 text; /* the address of _text; 0 if perf could not see it */
 	struct build_id build_id; /* if perf noted it */
 	VEC(struct recorded_module) modules;
-	bool has_samples; /* or compressed records, which may be some */
+	bool has_samples;
 };
 
 /* Errors do not name the file. Free @recording whatever the result. */
-int recording_parse(struct recording *recording, const u8 *bytes, size_t size);
-/* For the files that perf record --threads writes beside it. */
-int recording_check_part(const u8 *bytes, size_t size);
+int recording_describe(struct recording *recording,
+		       const struct perf_file *file);
+int recording_read(struct recording *recording, const char *path);
 void recording_free(struct recording *recording);
 
 #endif

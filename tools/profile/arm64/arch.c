@@ -24,11 +24,13 @@ static const struct rule rules[] = {
 	[BHB] = { "Spectre-BHB", "nospectre_bhb", GROUP_MITIGATION,
 		  .routines = "__bp_harden_el1_vectors",
 		  .features =
-			  "Spectre-BHB spectre_bhb_* smccc_patch_fw_mitigation_conduit" },
+			  "Spectre-BHB spectre_bhb_* smccc_patch_fw_mitigation_conduit",
+		  .masked = "Spectre-BHB" },
 	[POINTER_AUTH] = { "pointer authentication", "arm64.nopauth",
 			   .group = GROUP_HARDENING },
 	{ "KPTI", "kpti=", GROUP_MITIGATION,
-	  .routines = "tramp_vectors tramp_exit*", .features = "*(KPTI)" },
+	  .routines = "tramp_vectors tramp_exit*", .features = "*(KPTI)",
+	  .masked = "*(KPTI)" },
 	{ "Spectre-v2", "nospectre_v2", GROUP_MITIGATION,
 	  .routines =
 		  "call_smc_arch_workaround_1 call_hvc_arch_workaround_1 qcom_link_stack_sanitisation",
@@ -93,8 +95,11 @@ static const struct rule *rule_for_instruction(const u8 *code, size_t size,
 	}
 }
 
+/* No driver of an arm64 PMU reads precise_ip, so any value is accepted, and means nothing. */
 const struct profile_arch arm64_profile_arch = {
 	.machine = EM_AARCH64,
+	.nmi_feature = "IRQ?priority?masking",
+	.registers = { .pc = 32, .link = 30, .sp = 31, .fp = 29 },
 	.rules = rules,
 	.decode = decode,
 	.rule_for_instruction = rule_for_instruction,

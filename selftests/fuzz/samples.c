@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The reader of perf's output, and all that is made of the samples and pokes in it. */
+/* perf's records behind a sound header, and all that is made of their samples and pokes. */
 #include "../unit/made_profile.h"
 #include "fuzz.h"
 #include "profile/annotation.h"
@@ -27,17 +27,14 @@ static void use(struct profile *profile)
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
-	char *text = as_text(bytes, size);
-	struct recorded_events events = {};
 	struct profile profile;
-	FILE *evlist = as_stream(text);
 
-	read_events(evlist, &events);
-	recorded_events_free(&events);
-	fclose(evlist);
-	if (!make_profile(&profile, text) && profile.event)
+	start_profile(&profile);
+	start_recording();
+	put_bytes(bytes, size);
+	if (!read_profile(&profile, made_recording(),
+			  (struct profile_options){}))
 		use(&profile);
 	profile_close(&profile);
-	free(text);
 	return 0;
 }
