@@ -22,7 +22,7 @@ DKMSDIR ?= /usr/src/vmlinux-proc-$(VERSION)
 MODULE_SOURCES := Makefile Kbuild VERSION dkms.conf $(filter-out %.mod.c, \
 	$(wildcard *.[ch] common/*.[ch] module/*.[ch] module/*.sh module/Kbuild*))
 SOURCES := $(MODULE_SOURCES) $(wildcard *.md) LICENSE debian docs lib packaging tools
-UNITS := $(notdir $(wildcard tools/systemd/*))
+UNITS := $(notdir $(wildcard tools/systemd/vmlinux-*))
 EXTENSION := $(DATADIR)/vmlinux-proc/vmlinux-proc.py
 export PATH := $(PATH):/usr/sbin:/sbin
 
@@ -93,10 +93,12 @@ install-tools: tools
 	install -Dm644 tools/gdb/vmlinux-proc.py '$(DESTDIR)$(EXTENSION)'
 	install -Dm644 -t '$(DESTDIR)$(DATADIR)/vmlinux-proc/vmlinux_proc_gdb' tools/gdb/*/*.py
 	install -Dm644 -t '$(DESTDIR)$(DATADIR)/vmlinux-proc' tools/prometheus/vmlinux-alerts.yml
+	install -Dm755 -t '$(DESTDIR)$(DATADIR)/vmlinux-proc' tools/systemd/run-check
 	$(if $(GDBINITDIR),install -d '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(GDBINITDIR),ln -sf '$(EXTENSION)' '$(DESTDIR)$(GDBINITDIR)')
 	$(if $(UNITDIR),install -Dm644 -t '$(DESTDIR)$(UNITDIR)' $(UNITS:%=tools/systemd/%))
-	$(if $(UNITDIR),sed -i 's|/usr/bin/\([a-z-]*\)|"$(BINDIR)/\1"|' \
+	$(if $(UNITDIR),sed -i -e 's|/usr/bin/\([a-z-]*\)|"$(BINDIR)/\1"|' \
+		-e 's|=/usr/share/\([a-z/-]*\)|="$(DATADIR)/\1"|' \
 		$(foreach unit,$(UNITS),'$(DESTDIR)$(UNITDIR)/$(unit)'))
 
 install-dkms:

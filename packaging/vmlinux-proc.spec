@@ -72,11 +72,12 @@ dkms install %{name}/%{version} || :
 dkms remove --all %{name}/%{version} || :
 
 %preun tools
-%{?systemd_preun:%systemd_preun vmlinux-verify.timer vmlinux-verify.service vmlinux-profile.timer}
+%{?systemd_preun:%systemd_preun vmlinux-verify.timer vmlinux-verify.service vmlinux-profile.timer vmlinux-watch.service}
 
 %postun tools
 [ "$1" != 0 ] || rm -rf %{_localstatedir}/cache/vmlinux-verify \
-    %{_localstatedir}/lib/prometheus/node-exporter/vmlinux.prom
+    %{_localstatedir}/lib/prometheus/node-exporter/vmlinux.prom \
+    %{_localstatedir}/lib/prometheus/node-exporter/vmlinux-profile.prom
 
 %files tools
 %license LICENSE

@@ -112,6 +112,7 @@ int main(int argc, char **argv)
 	if (status < 0)
 		complain("%s", last_error());
 	allow_list_free(&options.allowed);
+	vec_free(&options.allow);
 	vec_free(&options.module_dirs);
 	vec_free(&options.report.places);
 	return status < 0 ? EXIT_TROUBLE : status;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A rule that can never match is a mistake, and is refused rather than passed over. */
+#include <dirent.h>
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -12,8 +13,6 @@
 #define GLOB_SIGNS "*?[\\"
 #define LONGEST_RULE 4096
 #define LONGEST_COMMAND 15
-/* As many as --list modules shows. */
-#define FEWEST_DIGITS 12
 
 typedef VEC(char *) word_list;
 
@@ -105,42 +104,103 @@ static int add_hook_rule(struct allow_list *list, char **words, size_t count)
 	return 0;
 }
 
+static int check_module(char *pattern)
+{
+	if (matches("*.ko", pattern) || matches("*.ko.*", pattern) ||
+	    strpbrk(pattern, "/,;"))
+		return fail(
+			"'%s' is not the name of a module. Write one, as lsmod shows it",
+			pattern);
+	use_underscores(pattern);
+	return 0;
+}
+
+static int check_build_id(const char *word)
+{
+	if (strlen(word) < FEWEST_DIGITS ||
+	    word[strspn(word, "0123456789abcdefABCDEF")])
+		return fail(
+			"'%s' is no build ID, which is %d hex digits or more. Give each module a line",
+			word, FEWEST_DIGITS);
+	return 0;
+}
+
 static int add_module_rule(struct allow_list *list, char **words, size_t count)
 {
-	const char *build_id = count == 2 ? words[1] : "";
-
 	if (count != 1 && count != 2)
 		return fail(
 			"'module' takes a name and perhaps a build ID, not %zu words. Give each module a line",
 			count);
-	if (matches("*.ko", words[0]) || matches("*.ko.*", words[0]) ||
-	    strpbrk(words[0], "/,;"))
-		return fail(
-			"'%s' is not the name of a module. Write one, as lsmod shows it",
-			words[0]);
-	if (count == 2 &&
-	    (strlen(build_id) < FEWEST_DIGITS ||
-	     build_id[strspn(build_id, "0123456789abcdefABCDEF")]))
-		return fail(
-			"'%s' is no build ID, which is %d hex digits or more. Give each module a line",
-			build_id, FEWEST_DIGITS);
-	use_underscores(words[0]);
+	if (check_module(words[0]) || (count == 2 && check_build_id(words[1])))
+		return -1;
 	vec_push(&list->modules,
-		 (struct module_rule){ xstrdup(words[0]), xstrdup(build_id) });
+		 (struct module_rule){ xstrdup(words[0]),
+				       xstrdup(count == 2 ? words[1] : "") });
 	return 0;
+}
+
+static int add_exception(struct allow_list *list, enum exception_kind kind,
+			 const char *first, const char *second)
+{
+	vec_push(&list->exceptions,
+		 (struct exception){
+			 kind,
+			 { xstrdup(first), second ? xstrdup(second) : NULL } });
+	return 0;
+}
+
+static int add_unchecked_rule(struct allow_list *list, char **words,
+			      size_t count)
+{
+	if (count != 2)
+		return fail(
+			"'unchecked' takes a module's name and its build ID, which --list modules shows");
+	return check_module(words[0])		?:
+		       check_build_id(words[1]) ?:
+		       add_exception(list, EXCEPT_UNCHECKED, words[0],
+				     words[1]);
+}
+
+static int add_code_rule(struct allow_list *list, char **words, size_t count)
+{
+	if (count != 1)
+		return fail("'code' takes the name of one module");
+	return check_module(words[0]) ?:
+		       add_exception(list, EXCEPT_CODE, words[0], NULL);
+}
+
+static int add_patch_rule(struct allow_list *list, char **words, size_t count)
+{
+	char *module = count == 2 && starts_with(words[1], "module:") ?
+			       words[1] + strlen("module:") :
+			       NULL;
+
+	if (!module)
+		return fail(
+			"'patch' takes a function and module:NAME, where its jump leads. * stands for any function");
+	return check_module(module) ?:
+		       add_exception(list, EXCEPT_PATCH, words[0], module);
 }
 
 static int add_rule(struct allow_list *list, const word_list *words)
 {
+	static const struct {
+		const char *name;
+		int (*add)(struct allow_list *list, char **words, size_t count);
+	} kinds[] = { { "hook", add_hook_rule },
+		      { "module", add_module_rule },
+		      { "unchecked", add_unchecked_rule },
+		      { "code", add_code_rule },
+		      { "patch", add_patch_rule } };
+
 	if (!words->count)
 		return 0;
-	if (!strcmp(words->items[0], "hook"))
-		return add_hook_rule(list, words->items + 1, words->count - 1);
-	if (!strcmp(words->items[0], "module"))
-		return add_module_rule(list, words->items + 1,
-				       words->count - 1);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(words->items[0], kinds[i].name))
+			return kinds[i].add(list, words->items + 1,
+					    words->count - 1);
 	return fail(
-		"a rule starts with the word 'hook' or 'module', not '%.40s'. --learn prints examples, and # starts a comment",
+		"a rule starts with the word 'hook', 'module', 'unchecked', 'code' or 'patch', not '%.40s'. --learn prints examples, and # starts a comment",
 		words->items[0]);
 }
 
@@ -188,7 +248,6 @@ int allow_list_parse(struct allow_list *list, const char *path,
 {
 	const char *end = text + size;
 
-	*list = (struct allow_list){ .path = path };
 	for (size_t number = 1; text < end; number++) {
 		const char *line;
 
@@ -202,6 +261,7 @@ int allow_list_parse(struct allow_list *list, const char *path,
 				    last_error());
 		text += has_at(text, end, "\r\n") ? 2 : text < end;
 	}
+	name_index_free(&list->by_target);
 	name_index_of(&list->by_target, &list->hooks);
 	return 0;
 }
@@ -227,21 +287,53 @@ static int read_file(struct allow_list *list, const char *path, FILE *file)
 	return result;
 }
 
-int allow_list_read(struct allow_list *list, const char *path)
+static int read_path(struct allow_list *list, const char *path)
 {
-	FILE *file;
+	FILE *file = fopen(path, "re");
 	int result;
 
-	*list = (struct allow_list){};
-	if (!strcmp(path, "-"))
-		return read_file(list, "standard input", stdin);
-	file = fopen(path, "re");
 	if (!file)
 		return fail(
 			"cannot open the allow-list %s: %m. --learn prints one.",
 			path);
 	result = read_file(list, path, file);
 	fclose(file);
+	return result;
+}
+
+/* What an editor or a package manager leaves behind has rules that were taken out. */
+static int is_in_force(const struct dirent *entry)
+{
+	static const char *const leftovers[] = {
+		".*",	  "*~",	      "#*#",	 "*.bak", "*.old",
+		"*.orig", "*.dpkg-*", "*.ucf-*", "*.rpm*"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(leftovers); i++)
+		if (matches(leftovers[i], entry->d_name))
+			return false;
+	return true;
+}
+
+int allow_list_read(struct allow_list *list, const char *path)
+{
+	struct dirent **entries;
+	int count, result = 0;
+
+	vec_push(&list->paths, path);
+	if (!strcmp(path, "-"))
+		return read_file(list, "standard input", stdin);
+	count = scandir(path, &entries, is_in_force, alphasort);
+	if (count < 0)
+		return read_path(list, path);
+	for (int i = 0; i < count; i++) {
+		char *file = xasprintf("%s/%s", path, entries[i]->d_name);
+
+		result = result ?: read_path(list, file);
+		free(file);
+		free(entries[i]);
+	}
+	free(entries);
 	return result;
 }
 
@@ -253,9 +345,21 @@ void allow_list_free(struct allow_list *list)
 		free(rule->pattern);
 		free(rule->build_id);
 	}
+	vec_for_each(rule, &list->exceptions)
+		free_words(rule->words, ARRAY_SIZE(rule->words));
+	vec_free(&list->exceptions);
+	vec_free(&list->paths);
 	vec_free(&list->hooks);
 	vec_free(&list->modules);
 	name_index_free(&list->by_target);
+}
+
+static bool covers(const struct hook_rule *rule, char *const *words)
+{
+	for (int word = 0; word < NR_HOOK_WORDS; word++)
+		if (words[word] && !matches(rule->patterns[word], words[word]))
+			return false;
+	return true;
 }
 
 static bool has_rule(const struct allow_list *list, const char *name,
@@ -263,23 +367,53 @@ static bool has_rule(const struct allow_list *list, const char *name,
 {
 	const struct hook_rule *rule = NULL;
 
-	while ((rule = name_index_find(&list->by_target, name, rule))) {
-		int word = 0;
-
-		while (word < NR_HOOK_WORDS &&
-		       matches(rule->patterns[word], words[word]))
-			word++;
-		if (word == NR_HOOK_WORDS)
+	while ((rule = name_index_find(&list->by_target, name, rule)))
+		if (covers(rule, words))
 			return true;
-	}
 	return false;
 }
 
 bool allows_hook(const struct allow_list *list,
 		 char *const words[NR_HOOK_WORDS])
 {
-	return has_rule(list, words[WORD_TARGET], words) ||
-	       has_rule(list, "", words);
+	if (words[WORD_TARGET])
+		return has_rule(list, words[WORD_TARGET], words) ||
+		       has_rule(list, "", words);
+	vec_for_each(rule, &list->hooks)
+		if (covers(rule, words))
+			return true;
+	return false;
+}
+
+bool allows_target_to_others(const struct allow_list *list, const char *target)
+{
+	const struct hook_rule *rule = NULL;
+
+	while (*target &&
+	       (rule = name_index_find(&list->by_target, target, rule)))
+		if (!starts_with(rule->patterns[WORD_OWNER], "process:"))
+			return true;
+	return false;
+}
+
+static bool is_build(const char *digits, const char *build_id)
+{
+	return !strncasecmp(digits, build_id, strlen(digits));
+}
+
+bool allows_exception(const struct allow_list *list,
+		      const struct exception *exception)
+{
+	char *const *words = exception->words;
+
+	vec_for_each(rule, &list->exceptions)
+		if (rule->kind == exception->kind &&
+		    matches(rule->words[0], words[0]) &&
+		    (!rule->words[1] ||
+		     (rule->kind == EXCEPT_UNCHECKED ? is_build : matches)(
+			     rule->words[1], words[1])))
+			return true;
+	return false;
 }
 
 bool allows_module(const struct allow_list *list, const char *name,
@@ -287,8 +421,7 @@ bool allows_module(const struct allow_list *list, const char *name,
 {
 	vec_for_each(rule, &list->modules)
 		if (matches(rule->pattern, name) &&
-		    !strncasecmp(rule->build_id, build_id,
-				 strlen(rule->build_id)))
+		    is_build(rule->build_id, build_id))
 			return true;
 	return false;
 }

@@ -9,6 +9,9 @@
 
 #define ALLOW_LIST_LIMIT_MIB 16
 
+/* As many digits of a build ID as --list modules shows. */
+#define FEWEST_DIGITS 12
+
 /* The words of a rule, behind "hook". */
 enum hook_word {
 	WORD_KIND,
@@ -28,23 +31,44 @@ struct module_rule {
 	char *build_id; /* its first digits; empty for any */
 };
 
+/* Software that is wanted, though no file explains it. */
+enum exception_kind {
+	EXCEPT_UNCHECKED, /* MODULE BUILD-ID */
+	EXCEPT_CODE, /* MODULE */
+	EXCEPT_PATCH, /* FUNCTION module:MODULE */
+};
+
+/* In a list its words are patterns. The second may be NULL. */
+struct exception {
+	enum exception_kind kind;
+	char *words[2];
+};
+
 struct allow_list {
-	const char *path;
+	VEC(const char *) paths;
 	VEC(struct hook_rule) hooks;
 	VEC(struct module_rule) modules;
+	VEC(struct exception) exceptions;
 	struct name_index by_target;
 };
 
-/* "-" is standard input. @path must outlive @list. Free that whatever these return. */
+/* Both add to @list, which starts as zeros. Free that whatever they return. */
+
+/* A file, a folder of them, or "-" for standard input. @path must outlive @list. */
 int allow_list_read(struct allow_list *list, const char *path);
 int allow_list_parse(struct allow_list *list, const char *path,
 		     const char *text, size_t size);
 void allow_list_free(struct allow_list *list);
 
+/* A word that is NULL matches anything. */
 bool allows_hook(const struct allow_list *list,
 		 char *const words[NR_HOOK_WORDS]);
 bool allows_module(const struct allow_list *list, const char *name,
 		   const char *build_id);
+bool allows_exception(const struct allow_list *list,
+		      const struct exception *exception);
+/* Whether a rule has that very target, and an owner that is no process. */
+bool allows_target_to_others(const struct allow_list *list, const char *target);
 
 /* policy.c: Holds a verdict's hooks and foreign modules against an allow-list. */
 
@@ -64,8 +88,23 @@ refusal_list find_refusals(const struct verdict *verdict,
 			   const struct allow_list *list);
 void refusals_free(refusal_list *refusals);
 
+/* For what is gone, and of which only this is known. @program is NULL for any. */
+bool may_load_program(const struct allow_list *list, const char *command,
+		      const char *program);
+bool may_attach_to(const struct allow_list *list, const char *command,
+		   const char *place);
+
 /* Out of tree or unsigned: "in tree" is only the module's own word. */
 bool is_foreign(const struct taint *module);
+
+/* exceptions.c: The findings and gaps that a rule can accept. */
+
+/* Both return the rule that would, to free(), or NULL. @list may be NULL. */
+char *rule_for_site(const struct verdict *verdict, const struct object *object,
+		    const struct site *site, const struct allow_list *list,
+		    bool *is_accepted);
+char *rule_for_gap(const struct gap *gap, const struct allow_list *list,
+		   bool *is_accepted);
 
 /*
  * rule_words.c
@@ -76,6 +115,11 @@ bool is_foreign(const struct taint *module);
 
 /* The word that matches @name and nothing else; to free(). */
 char *word_for_name(const char *name);
+/* "function [module]" becomes "module:function", as on the command line; to free(). */
+char *symbol_word(const char *name);
+/* Puts a * for each number in @word that will be another after a reboot. */
+void replace_addresses(char *word);
+void replace_identifiers(char *word);
 /* The word as fnmatch() takes it, to free(); or NULL with an error. */
 char *pattern_of_word(const char *word);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/steps.h"
 #include "replay/check.h"
+#include "state/code_search.h"
 #include "state/hook_records.h"
 #include "util/util.h"
 
@@ -95,6 +96,12 @@ static void add_targets(const struct naming *naming, struct hook *to,
 		add_all_but(naming, to, found);
 		return;
 	}
+	if (found->record.flags & HOOK_TARGET_IN_TEXT) {
+		vec_push(&to->targets,
+			 (struct target){ 0, copy(naming->verdict,
+						  found->record.text) });
+		return;
+	}
 	vec_for_each(address, &found->targets)
 		add_target(naming, to, &found->record, *address);
 	if (!found->targets.count && *found->record.target_name)
@@ -143,7 +150,8 @@ static void add_owners(const struct naming *naming, struct hook *to,
 			 (struct owner){ OWNER_MODULE, home->name, 0 });
 	else if (home && !*record->text)
 		vec_push(&to->owners, (struct owner){ .kind = OWNER_KERNEL });
-	if (!*record->text)
+	if (!*record->text || record->flags & HOOK_TARGET_IN_TEXT ||
+	    record->kind == HOOK_PROGRAM)
 		return;
 	/* Who turned an event on says more than the module that defines it. */
 	vec_free(&to->owners);
@@ -158,7 +166,7 @@ static struct hook *new_hook(const struct naming *naming,
 	struct verdict *verdict = naming->verdict;
 	struct hook hook = {
 		/* A newer program's snapshot may know more kinds. */
-		.kind = record->kind < NR_HOOK_KINDS ?
+		.kind = record->kind <= HOOK_PROGRAM ?
 				hook_kinds[record->kind - HOOK_KPROBE] :
 				"other",
 		.handler = record->program ?
@@ -180,23 +188,65 @@ static int by_program(const void *left, const void *right)
 		       compare_u64(a->kind, b->kind);
 }
 
+/* Its record comes behind those of its places. With none of those, it is a hook itself. */
+static void describe_program(const struct naming *naming,
+			     const struct found_hook *found)
+{
+	const struct hook_record *record = &found->record;
+	hook_list *hooks = &naming->verdict->hooks;
+
+	if (!hooks->count || vec_last(hooks)->program != record->program)
+		add_target(naming, new_hook(naming, record), record, 0);
+	for (size_t i = hooks->count;
+	     i-- && record->program &&
+	     hooks->items[i].program == record->program;) {
+		struct hook *hook = &hooks->items[i];
+
+		hook->program_type = copy(naming->verdict, record->target_name);
+		hook->tag = copy(naming->verdict, record->text);
+		vec_for_each(link, &found->targets)
+			vec_push(&hook->links, *link);
+	}
+}
+
+/* Most network modules have such hooks, and one may have come or gone during the check. */
+static bool is_of_passing_module(const struct naming *naming,
+				 const struct hook_record *record)
+{
+	const struct verdict *verdict = naming->verdict;
+	const struct code_range *code =
+		code_at(&verdict->code, record->handler);
+
+	return (record->kind == HOOK_NETFILTER ||
+		record->kind == HOOK_NOTIFIER) &&
+	       !record->program && !verdict->why_no_code &&
+	       strcmp(verdict->source, "dump") != 0 &&
+	       !holder_of(verdict, naming->modules, record->handler) &&
+	       (!code || code->kind == CODE_MODULE);
+}
+
 /* A program that hangs from many places in one way is one hook. */
 static void add_found_hooks(const struct naming *naming, found_hooks *all_found)
 {
 	struct verdict *verdict = naming->verdict;
-	struct hook *current = NULL;
 
+	verdict->hooks_are_partial = true;
 	vec_sort(all_found, by_program);
 	vec_for_each(found, all_found) {
-		if (found->record.kind == HOOK_TROUBLE) {
-			verdict->hooks_unknown =
-				copy(verdict, found->record.text);
-			continue;
-		}
-		if (!current || !found->record.program ||
-		    by_program(found, found - 1))
-			current = new_hook(naming, &found->record);
-		add_targets(naming, current, found);
+		const struct hook_record *record = &found->record;
+
+		if (record->kind == HOOK_TROUBLE)
+			verdict->hooks_unknown = copy(verdict, record->text);
+		else if (record->kind == HOOK_COVERAGE)
+			verdict->hooks_are_partial = record->handler <
+						     NR_HOOK_KINDS;
+		else if (record->kind == HOOK_PROGRAM)
+			describe_program(naming, found);
+		else if (record->program && found != all_found->items &&
+			 !by_program(found, found - 1))
+			add_targets(naming, vec_last(&verdict->hooks), found);
+		else if (!is_of_passing_module(naming, record))
+			add_targets(naming, new_hook(naming, record), found);
 	}
 }
 

@@ -28,3 +28,15 @@ void take_inventory(struct verdict *verdict, struct state *state,
 			add_taint(verdict, state, *object);
 	add_hooks(verdict, state, modules, with_holders);
 }
+
+void read_history(struct verdict *verdict, struct state *state, bool wants_log)
+{
+	verdict->kernel_taint = keep(verdict, read_kernel_taint(state));
+	verdict->last_unloaded = keep(verdict, read_last_unloaded(state));
+	verdict->has_crashed = has_panicked(state);
+	if (!wants_log && !verdict->has_crashed)
+		return;
+	verdict->log = keep(verdict, read_kernel_log(state_facts(state)));
+	if (!verdict->log)
+		verdict->why_no_log = keep(verdict, xstrdup(last_error()));
+}

@@ -75,6 +75,20 @@ static bool read_words(struct check *check, struct vp_range range,
 	return true;
 }
 
+/* Most keys of static calls are null in the file, until a module such as kvm_amd fills them. */
+static bool is_call_out_of_kernel(struct check *check, u64 address, u64 value)
+{
+	const struct symbol *key =
+		check->arch->is_module_space(check, value) &&
+				holder_of(check->verdict, check->modules,
+					  value) != check->kernel ?
+			symbol_at(check->verdict, address) :
+			NULL;
+
+	return key && key->address == address &&
+	       starts_with(key->name, "__SCK__");
+}
+
 static void compare_words(const struct reader *reader, struct object *object,
 			  struct vp_range range, const u64 *disk,
 			  const u64 *now)
@@ -82,14 +96,17 @@ static void compare_words(const struct reader *reader, struct object *object,
 	struct pointer_words *words = reader->words;
 
 	for (u64 i = 0; i < range.size / sizeof(u64); i++) {
-		if (!points_to_function(reader->check, disk[i]))
+		u64 address = range.start + i * sizeof(u64);
+
+		if (!points_to_function(reader->check, disk[i]) &&
+		    (disk[i] || !now[i] ||
+		     !is_call_out_of_kernel(reader->check, address, now[i])))
 			continue;
 		words->count++;
 		if (now[i] != disk[i])
 			vec_push(&words->changed,
-				 (struct changed_pointer){
-					 range.start + i * sizeof(u64), now[i],
-					 object });
+				 (struct changed_pointer){ address, now[i],
+							   object });
 	}
 	vec_push(&words->read, range);
 }

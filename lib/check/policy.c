@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
 #include "check/allow_list.h"
-
-#define FEWEST_ADDRESS_DIGITS 8
-
-/* "function [module]" becomes "module:function", as on the command line. */
-static char *symbol_word(const char *name)
-{
-	const char *module = strstr(name, " ["), *end = strrchr(name, ']');
-
-	if (!module || !end || end[1])
-		return xstrdup(*name ? name : "-");
-	return xasprintf("%.*s:%.*s", (int)(strlen(module) - strlen(" []")),
-			 module + strlen(" ["), (int)(module - name), name);
-}
 
 static char *handler_word(const struct hook *hook)
 {
@@ -26,19 +15,31 @@ static char *owner_word(const struct owner *owner)
 			 owner->name ? ":" : "", owner->name ?: "");
 }
 
-/* tracefs names an event after its address, unless it is given a name. */
-static void replace_addresses(char *word)
+static bool is_any_of(const char *word, const char *const *patterns)
 {
-	while ((word = strstr(word, "0x"))) {
-		size_t digits;
+	while (*patterns && fnmatch(*patterns, word, 0))
+		patterns++;
+	return *patterns;
+}
 
-		word += strlen("0x");
-		digits = strspn(word, "0123456789abcdef");
-		if (digits < FEWEST_ADDRESS_DIGITS)
-			continue;
-		*word = '*';
-		memmove(word + 1, word + digits, strlen(word + digits) + 1);
-	}
+static bool is_on_container(const struct hook *hook)
+{
+	static const char *const kinds[] = { "cgroup", "xdp", "tc", "net*",
+					     NULL };
+
+	return is_any_of(hook->kind, kinds);
+}
+
+/* All the places where a program of these types can run are known, and it is at none. */
+static bool is_idle(const struct hook *hook)
+{
+	static const char *const types[] = {
+		"kprobe",     "*tracepoint*", "tracing",  "lsm", "ext",
+		"perf_event", "cgroup_*",     "sock_ops", NULL
+	};
+
+	return !strcmp(hook->kind, "program") &&
+	       is_any_of(hook->program_type ?: "", types);
 }
 
 static char *rule_for_hook(char *const *names, const struct hook *hook,
@@ -50,6 +51,8 @@ static char *rule_for_hook(char *const *names, const struct hook *hook,
 		words[i] = word_for_name(names[i]);
 	if (owner->kind == OWNER_TRACEFS)
 		replace_addresses(words[WORD_OWNER]);
+	if (is_on_container(hook))
+		replace_identifiers(words[WORD_TARGET]);
 	rule = xasprintf("hook %s %s %s %s", words[WORD_KIND],
 			 hook->on_all_functions ? "*" : words[WORD_TARGET],
 			 words[WORD_HANDLER], words[WORD_OWNER]);
@@ -81,6 +84,22 @@ static bool allows_a_holder(const struct allow_list *list, char **words,
 	return false;
 }
 
+/*
+ * A program is idle for a moment before it is attached, and has no holder either for a
+ * moment after. A rule for where it goes covers those moments.
+ */
+static bool allows_it_elsewhere(const struct allow_list *list, char *handler,
+				const struct hook *hook)
+{
+	char *words[NR_HOOK_WORDS] = { [WORD_HANDLER] = handler };
+	bool is_allowed = hook->owners.count ?
+				  allows_a_holder(list, words, hook) :
+				  allows_hook(list, words);
+
+	free(words[WORD_OWNER]);
+	return is_allowed;
+}
+
 /* Each process that has opened a perf event has a hook of its own, and needs a rule. */
 static void judge_target(const struct allow_list *list, char **words,
 			 struct refusal *refusal)
@@ -90,6 +109,9 @@ static void judge_target(const struct allow_list *list, char **words,
 	size_t left = hook->program ? 1 : hook->owners.count ?: 1;
 
 	if (hook->program && allows_a_holder(list, words, hook))
+		return;
+	if (is_idle(hook) &&
+	    allows_it_elsewhere(list, words[WORD_HANDLER], hook))
 		return;
 	for (; left--; owner++)
 		if (!allows_owner(list, words, owner)) {
@@ -145,6 +167,26 @@ static struct refusal judge_module(const struct allow_list *list,
 	return refusal;
 }
 
+/*
+ * The hooks of a distribution's module are part of its kernel. Our own module has a
+ * notifier, and its rule as a module is enough.
+ */
+static bool needs_no_rule(const struct verdict *verdict,
+			  const struct hook *hook)
+{
+	const struct owner *owner = first_owner(hook);
+
+	if (owner->kind != OWNER_MODULE)
+		return false;
+	if (!strcmp(owner->name, "vmlinux_proc") &&
+	    !strcmp(hook->kind, "notifier"))
+		return true;
+	vec_for_each(taint, &verdict->taints)
+		if (!strcmp(taint->module->name, owner->name))
+			return taint->letters && !is_foreign(taint);
+	return false;
+}
+
 static void keep_if_refused(refusal_list *refusals, struct refusal refusal)
 {
 	if (refusal.rules.count)
@@ -159,7 +201,8 @@ refusal_list find_refusals(const struct verdict *verdict,
 	vec_for_each(taint, &verdict->taints)
 		keep_if_refused(&refusals, judge_module(list, taint));
 	vec_for_each(hook, &verdict->hooks)
-		keep_if_refused(&refusals, judge_hook(list, hook));
+		if (!needs_no_rule(verdict, hook))
+			keep_if_refused(&refusals, judge_hook(list, hook));
 	return refusals;
 }
 
@@ -175,10 +218,44 @@ void refusals_free(refusal_list *refusals)
 
 const char *policy_obstacle(const struct verdict *verdict)
 {
-	if (verdict->hooks_unknown)
-		return verdict->hooks_unknown;
+	if (why_hooks_are_incomplete(verdict))
+		return why_hooks_are_incomplete(verdict);
 	vec_for_each(taint, &verdict->taints)
 		if (!taint->letters)
 			return "this file does not say which of its modules are out of tree. Take it again";
 	return NULL;
+}
+
+static bool allows_process(const struct allow_list *list, const char *command,
+			   char **words)
+{
+	bool is_allowed = allows_owner(
+		list, words, &(struct owner){ OWNER_PROCESS, command, 0 });
+
+	for (int i = 0; i < NR_HOOK_WORDS; i++)
+		free(words[i]);
+	return is_allowed;
+}
+
+bool may_load_program(const struct allow_list *list, const char *command,
+		      const char *program)
+{
+	char *words[NR_HOOK_WORDS] = {
+		[WORD_HANDLER] = program ? xasprintf("bpf:%s", program) : NULL
+	};
+
+	return allows_process(list, command, words);
+}
+
+/* Nothing says which process has written to tracefs or loaded a module. */
+bool may_attach_to(const struct allow_list *list, const char *command,
+		   const char *place)
+{
+	char *words[NR_HOOK_WORDS] = { [WORD_TARGET] = symbol_word(place) };
+	bool is_allowed = allows_target_to_others(list, words[WORD_TARGET]);
+
+	/* These two serve the events of all system calls, which a rule names. */
+	if (!strcmp(place, "sys_enter") || !strcmp(place, "sys_exit"))
+		set_word(&words[WORD_TARGET], NULL);
+	return allows_process(list, command, words) || is_allowed;
 }

@@ -5,6 +5,9 @@
 #include "check/allow_list.h"
 #include "util/memory.h"
 
+#define HEX_DIGITS "0123456789abcdef"
+#define FEWEST_ADDRESS_DIGITS 8
+#define FEWEST_IDENTIFIER_DIGITS 7
 #define QUOTES "\"'"
 #define ESCAPE_SIZE (sizeof("\\xNN") - 1)
 
@@ -23,6 +26,54 @@ char *word_for_name(const char *name)
 		else
 			end += sprintf(end, "\\x%02x", (u8)*name);
 	return word;
+}
+
+char *symbol_word(const char *name)
+{
+	const char *module = strstr(name, " ["), *end = strrchr(name, ']');
+
+	if (!module || !end || end[1])
+		return xstrdup(*name ? name : "-");
+	return xasprintf("%.*s:%.*s", (int)(strlen(module) - strlen(" []")),
+			 module + strlen(" ["), (int)(module - name), name);
+}
+
+static void replace_by_star(char *text, size_t size)
+{
+	*text = '*';
+	memmove(text + 1, text + size, strlen(text + size) + 1);
+}
+
+/* tracefs names an event after its address, unless it is given a name. */
+void replace_addresses(char *word)
+{
+	while ((word = strstr(word, "0x"))) {
+		word += strlen("0x");
+		if (strspn(word, HEX_DIGITS) >= FEWEST_ADDRESS_DIGITS)
+			replace_by_star(word, strspn(word, HEX_DIGITS));
+	}
+}
+
+/* With the further groups of a UUID. 0 if there is none. */
+static size_t identifier_size(const char *text)
+{
+	const size_t smallest_group = 4;
+	size_t size = strspn(text, HEX_DIGITS);
+
+	if (size < FEWEST_IDENTIFIER_DIGITS)
+		return 0;
+	while ((text[size] == '-' || text[size] == '_') &&
+	       strspn(text + size + 1, HEX_DIGITS) >= smallest_group)
+		size += 1 + strspn(text + size + 1, HEX_DIGITS);
+	return size;
+}
+
+/* Those of containers, their devices and their namespaces. */
+void replace_identifiers(char *word)
+{
+	for (; *word; word += *word == '\\' ? ESCAPE_SIZE : 1)
+		if (identifier_size(word))
+			replace_by_star(word, identifier_size(word));
 }
 
 /* The byte of the \xNN at @text, or 0. */

@@ -135,5 +135,7 @@ void add_hooks(struct verdict *verdict, struct state *state,
 /* @with_holders looks at every open file, to name the processes behind BPF and perf. */
 void take_inventory(struct verdict *verdict, struct state *state,
 		    const struct module_list *modules, bool with_holders);
+/* What has happened to the kernel: its taint, the last module to leave, and a crash. */
+void read_history(struct verdict *verdict, struct state *state, bool wants_log);
 
 #endif

@@ -202,6 +202,7 @@ int verify_kernel(const struct verify_options *options,
 	attach_data_sites(&run->verdict);
 	take_inventory(&run->verdict, run->subject.state, &run->subject.modules,
 		       options->for_listing);
+	read_history(&run->verdict, run->subject.state, options->wants_log);
 	if (live->saved_gap)
 		verdict_add_gap(&run->verdict, NULL, (struct vp_range){},
 				GAP_FAILED, live->saved_gap);

@@ -16,6 +16,7 @@ struct verify_options {
 	bool verbose;
 	/* A profile's copies of the files serve its reports, and no verdict. */
 	bool uses_embedded_files;
+	bool wants_log;
 	bool for_listing; /* keeps what only a listing needs */
 };
 

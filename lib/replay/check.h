@@ -54,6 +54,9 @@ struct arch {
 	/* Whether the live bytes are what a kprobe writes, with or without a kprobe. */
 	bool (*looks_like_probe)(const struct check *check,
 				 const struct object *object, u64 address);
+	/* Where a plain jump of @jump_size bytes leads; 0 if @code is none. */
+	u64 (*jump_target)(const u8 *code, u64 address);
+	u8 jump_size;
 	replay_step *const *steps; /* in the kernel's order; ends with NULL */
 	leftover_explainer *const *explainers; /* ends with NULL */
 	const char *const

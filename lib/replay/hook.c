@@ -5,7 +5,9 @@ const char *const hook_kinds[] = {
 	/* In the order of enum hook_kind. */
 	"kprobe", "kretprobe", "kprobe-multi", "kretprobe-multi", "fprobe",
 	"ftrace", "ftrace-graph", "tracepoint", "raw-tracepoint", "fentry",
-	"fexit", "fmod-ret", "freplace", "lsm",
+	"fexit", "fmod-ret", "freplace", "lsm", "uprobe", "uretprobe",
+	"breakpoint", "perf-event", "cgroup", "xdp", "tc", "netns", "netfilter",
+	"notifier", "struct-ops", "iterator", "tail-call", "link", "program",
 	/* These are found in other ways. */
 	"livepatch", "pointer", "interrupt", "other", NULL
 };
@@ -67,6 +69,7 @@ void hooks_free(hook_list *list)
 	vec_for_each(hook, list) {
 		vec_free(&hook->targets);
 		vec_free(&hook->owners);
+		vec_free(&hook->links);
 	}
 	vec_free(list);
 }

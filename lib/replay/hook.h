@@ -36,6 +36,8 @@ struct hook {
 	bool on_all_functions; /* but perhaps a few */
 	const char *handler; /* a function, or a BPF program's name */
 	u32 program; /* the ID of that BPF program, or 0 */
+	const char *program_type, *tag; /* of that; NULL if not known */
+	VEC(u32) links; /* the IDs of all its links */
 	VEC(struct owner) owners; /* the one to show comes first */
 };
 

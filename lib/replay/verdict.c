@@ -41,6 +41,13 @@ const struct gap *verdict_failure(const struct verdict *verdict)
 	return NULL;
 }
 
+const char *why_hooks_are_incomplete(const struct verdict *verdict)
+{
+	if (verdict->hooks_unknown || !verdict->hooks_are_partial)
+		return verdict->hooks_unknown;
+	return "an earlier release took this snapshot, and recorded only the hooks of tracing. Take it again";
+}
+
 size_t count_tainted(const struct verdict *verdict, char letter)
 {
 	size_t count = 0;

@@ -84,8 +84,15 @@ struct verdict {
 	size_t gates_checked;
 	hook_list hooks;
 	const char *hooks_unknown; /* why some may be missing there, or NULL */
+	bool hooks_are_partial; /* an earlier release saved only the kinds that it knew */
 	VEC(struct taint) taints; /* of each module, unless it has just left */
 	const char *host, *boot_id; /* NULL if not known */
+	const char *kernel_taint,
+		*last_unloaded; /* likewise; either may be empty */
+	bool has_crashed;
+	const char *
+		log; /* only after a crash, or on request; NULL if it cannot be had */
+	const char *why_no_log;
 	VEC(char *) texts;
 };
 
@@ -103,6 +110,8 @@ void verdict_add_gap(struct verdict *verdict, const struct object *object,
 const struct gap *verdict_failure(const struct verdict *verdict);
 bool was_compared_whole(const struct verdict *verdict,
 			const struct object *object);
+/* Why the list of hooks may lack some, or NULL. */
+const char *why_hooks_are_incomplete(const struct verdict *verdict);
 /* How many modules have that letter. */
 size_t count_tainted(const struct verdict *verdict, char letter);
 /* Call once the extents are added, before any look-up. */

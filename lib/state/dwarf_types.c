@@ -19,19 +19,14 @@
 #define MAX_TYPES (1 << 20)
 #define BYTE_TYPE 1
 
-/* Between them they use every structure that tools/kernel/ reads. */
+/* Between them they use every structure that lib/state/ reads. */
 static const char *const units[] = {
-	"kernel/module/main.c",
-	"kernel/module/sysfs.c",
-	"kernel/trace/ftrace.c",
-	"kernel/kprobes.c",
-	"kernel/livepatch/core.c",
-	"kernel/bpf/core.c",
-	"fs/kernfs/dir.c",
-	"kernel/bpf/trampoline.c",
-	"kernel/workqueue.c",
-	"kernel/kexec_core.c",
-	"mm/vmalloc.c",
+	"kernel/module/main.c",	    "kernel/module/sysfs.c",
+	"kernel/trace/ftrace.c",    "kernel/kprobes.c",
+	"kernel/livepatch/core.c",  "kernel/bpf/core.c",
+	"fs/kernfs/dir.c",	    "kernel/bpf/trampoline.c",
+	"kernel/workqueue.c",	    "kernel/printk/printk.c",
+	"kernel/kexec_core.c",	    "mm/vmalloc.c",
 	"arch/x86/realmode/init.c",
 };
 

@@ -6,16 +6,25 @@
 #define MAX_LOOKS 4
 #define PAUSE_MICROSECONDS 50000
 
-static node_list things_to_hold(struct state *state)
+/* A cgroup, a device and the like keep a program alive by themselves. */
+static bool needs_holder(const struct hook_record *record)
+{
+	return record->kind <= HOOK_PERF_EVENT && held_thing(record);
+}
+
+/* Sets *@has_any if some hook can have a holder. */
+static node_list things_to_hold(struct state *state, bool *has_any)
 {
 	const struct blob *records = state_records(state, LIST_HOOKS);
 	found_hooks hooks = {};
 	node_list things = {};
 
 	if (records && hooks_from_bytes(records, &hooks))
-		vec_for_each(hook, &hooks)
-			if (held_thing(&hook->record))
+		vec_for_each(hook, &hooks) {
+			*has_any |= held_thing(&hook->record) != 0;
+			if (needs_holder(&hook->record))
 				vec_push(&things, held_thing(&hook->record));
+		}
 	found_hooks_free(&hooks);
 	return things;
 }
@@ -39,10 +48,10 @@ static bool are_all_held(const node_list *things, const struct blob *records)
 const struct blob *find_holders(struct state *state)
 {
 	for (int looks = 1;; looks++) {
-		node_list things = things_to_hold(state);
+		bool has_any = false;
+		node_list things = things_to_hold(state, &has_any);
 		const struct blob *holders =
-			things.count ? state_records(state, LIST_HOLDERS) :
-				       NULL;
+			has_any ? state_records(state, LIST_HOLDERS) : NULL;
 		bool fit = !holders || are_all_held(&things, holders);
 
 		vec_free(&things);

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * LIST_HOLDERS: the pins and processes that hold a BPF program or a perf event.
- * Processes come and go all the time, so one that cannot be read is passed over.
- */
-#include <limits.h>
-#include <stdio.h>
+/* LIST_HOLDERS: the pins and processes that hold a BPF program or a perf event. */
+#include <linux/perf_event.h>
 
 #include "state/hook_records.h"
 #include "state/records.h"
@@ -17,8 +13,8 @@
 typedef VEC(struct holder) holder_list;
 
 /* What is needed for each open file, looked up once. */
-struct file_kinds {
-	struct member operations;
+struct file_search {
+	holder_list *list;
 	u64 program, link, polled_link, perf_event;
 };
 
@@ -44,27 +40,32 @@ static u64 held_by_event(struct walk *walk, u64 event)
 {
 	u64 program = walk_field(walk, event, "perf_event.prog");
 
-	return program ? program_id(walk, program) :
-			 walk_field(walk, event, "perf_event.tp_event");
+	if (program)
+		return program_id(walk, program);
+	if (walk_field(walk, event, "perf_event.attr.type") ==
+	    PERF_TYPE_BREAKPOINT)
+		return walk_field(walk, event, "perf_event.attr.bp_addr");
+	return walk_field(walk, event, "perf_event.tp_event");
 }
 
-static u64 held_by_file(struct walk *walk, const struct file_kinds *kinds,
+static u64 held_by_file(struct walk *walk, const struct file_search *search,
 			u64 file)
 {
-	u64 kind = walk_number(walk, file, kinds->operations), object;
+	u64 kind = walk_field(walk, file, "file.f_op"), object;
 
-	if (!kind || (kind != kinds->program && kind != kinds->link &&
-		      kind != kinds->polled_link && kind != kinds->perf_event))
+	if (!kind ||
+	    (kind != search->program && kind != search->link &&
+	     kind != search->polled_link && kind != search->perf_event))
 		return 0;
 	object = walk_field(walk, file, "file.private_data");
-	if (kind == kinds->program)
+	if (kind == search->program)
 		return program_id(walk, object);
-	return kind == kinds->perf_event ? held_by_event(walk, object) :
-					   held_by_link(walk, object);
+	return kind == search->perf_event ? held_by_event(walk, object) :
+					    held_by_link(walk, object);
 }
 
-static void add_files(struct walk *walk, const struct file_kinds *kinds,
-		      u64 files, struct holder holder, holder_list *list)
+static void add_files(struct walk *walk, const struct file_search *search,
+		      u64 files, struct holder holder)
 {
 	u64 table = walk_field(walk, files, "files_struct.fdt");
 	u64 count = walk_field(walk, table, "fdtable.max_fds");
@@ -78,106 +79,57 @@ static void add_files(struct walk *walk, const struct file_kinds *kinds,
 		walk_bytes(walk, table + at * sizeof(u64), pointers,
 			   some * sizeof(u64));
 		for (size_t i = 0; i < some; i++) {
-			holder.held = pointers[i] ? held_by_file(walk, kinds,
+			holder.held = pointers[i] ? held_by_file(walk, search,
 								 pointers[i]) :
 						    0;
-			add_holder(list, holder);
+			add_holder(search->list, holder);
 		}
 	}
 }
 
 /* The first thread may have ended, and another may have files of its own. */
-static void add_process(struct walk *walk, const struct file_kinds *kinds,
-			u64 task, holder_list *list)
+static void add_process(struct walk *walk, u64 leader, const node_list *threads,
+			void *context)
 {
-	u64 group = walk_field(walk, task, "task_struct.signal");
-	u64 last = walk_field(walk, task, "task_struct.files");
-	struct holder holder = { .pid = walk_field(walk, task,
+	struct holder holder = { .pid = walk_field(walk, leader,
 						   "task_struct.tgid") };
-	node_list threads;
+	u64 last = 0;
 
-	walk_string(walk, member_address(walk, task, "task_struct.comm"),
+	walk_string(walk, member_address(walk, leader, "task_struct.comm"),
 		    holder.name, LONGEST_COMMAND);
-	if (last)
-		add_files(walk, kinds, last, holder, list);
-	threads = walk_list(
-		walk, member_address(walk, group, "signal_struct.thread_head"),
-		"task_struct.thread_node");
-	vec_for_each(thread, &threads) {
+	vec_for_each(thread, threads) {
 		u64 files = walk_field(walk, *thread, "task_struct.files");
 
 		if (files && files != last)
-			add_files(walk, kinds, files, holder, list);
+			add_files(walk, context, files, holder);
 		last = files ?: last;
 	}
-	vec_free(&threads);
 }
 
 static void add_processes(struct walk *walk, holder_list *list)
 {
-	u64 first = walk_symbol(walk, "init_task");
-	struct file_kinds kinds = { walk_member(walk, "file.f_op"),
-				    walk_symbol(walk, "bpf_prog_fops"),
-				    walk_symbol(walk, "bpf_link_fops"),
-				    walk_symbol(walk, "bpf_link_fops_poll"),
-				    walk_symbol(walk, "perf_fops") };
-	node_list tasks = walk_list(
-		walk, member_address(walk, first, "task_struct.tasks"),
-		"task_struct.tasks");
+	struct file_search search = { list, walk_symbol(walk, "bpf_prog_fops"),
+				      walk_symbol(walk, "bpf_link_fops"),
+				      walk_symbol(walk, "bpf_link_fops_poll"),
+				      walk_symbol(walk, "perf_fops") };
 
-	vec_for_each(task, &tasks) {
-		struct walk own = { .facts = walk->facts,
-				    .steps = walk->steps };
-
-		add_process(&own, &kinds, *task, list);
-		if (!walk_spend(walk, own.steps - walk->steps))
-			break;
-	}
-	vec_free(&tasks);
-}
-
-/* From the top of its file system; a path that is too long loses its start. */
-static void read_path(struct walk *walk, u64 dentry, char *path, size_t room)
-{
-	char *text = xstrdup("");
-
-	for (u64 parent;
-	     strlen(text) < room && walk_spend(walk, 1) &&
-	     (parent = walk_field(walk, dentry, "dentry.d_parent")) != dentry;
-	     dentry = parent) {
-		char name[NAME_MAX + 1], *end = text;
-
-		walk_string(walk,
-			    walk_field(walk, dentry, "dentry.d_name.name"),
-			    name, sizeof(name));
-		text = xasprintf("/%s%s", name, end);
-		free(end);
-	}
-	snprintf(path, room, "%s",
-		 text + strlen(text) - min_u64(strlen(text), room - 1));
-	free(text);
+	visit_processes(walk, add_process, &search);
 }
 
 static void add_pin(struct walk *walk, u64 inode, holder_list *list)
 {
 	u64 kind = walk_field(walk, inode, "inode.i_op");
 	u64 object = walk_field(walk, inode, "inode.i_private");
-	u64 alias = walk_field(walk, inode, "inode.i_dentry");
 	struct holder holder = {};
 
 	if (is_symbol(walk, kind, "bpf_prog_iops"))
 		holder.held = program_id(walk, object);
 	else if (is_symbol(walk, kind, "bpf_link_iops"))
 		holder.held = held_by_link(walk, object);
-	if (!holder.held || !alias)
-		return;
-	read_path(walk,
-		  container_at(walk, alias,
-			       kernel_has_member(walk, "dentry.d_alias") ?
-				       "dentry.d_alias" :
-				       "dentry.d_u.d_alias"),
-		  holder.name, sizeof(holder.name));
-	add_holder(list, holder);
+	if (holder.held)
+		read_inode_path(walk, inode, holder.name, sizeof(holder.name));
+	if (*holder.name)
+		add_holder(list, holder);
 }
 
 static void add_pins(struct walk *walk, holder_list *list)

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdarg.h>
+
 #include "state/hook_records.h"
 #include "util/util.h"
 
@@ -91,4 +94,85 @@ void set_program(struct walk *walk, struct hook_record *record, u64 program)
 						       "bpf_prog.bpf_func");
 	walk_string(walk, member_address(walk, aux, "bpf_prog_aux.name"),
 		    record->program_name, sizeof(record->program_name));
+}
+
+static int by_contents(const void *left, const void *right)
+{
+	const struct found_hook *a = left, *b = right;
+
+	return memcmp(&a->record, &b->record, sizeof(a->record)) ?:
+		       (a->targets.count ?
+				memcmp(a->targets.items, b->targets.items,
+				       a->targets.count * sizeof(u64)) :
+				0);
+}
+
+void drop_twins(found_hooks *hooks, size_t first)
+{
+	size_t kept = first + 1;
+
+	if (hooks->count <= kept)
+		return;
+	qsort(hooks->items + first, hooks->count - first, sizeof(*hooks->items),
+	      by_contents);
+	for (size_t i = kept; i < hooks->count; i++)
+		if (by_contents(&hooks->items[i], &hooks->items[kept - 1]))
+			hooks->items[kept++] = hooks->items[i];
+		else
+			vec_free(&hooks->items[i].targets);
+	hooks->count = kept;
+}
+
+void add_program_at(struct walk *walk, found_hooks *hooks, enum hook_kind kind,
+		    u64 program, const char *format, ...)
+{
+	struct hook_record record = { .kind = kind,
+				      .flags = HOOK_TARGET_IN_TEXT };
+	va_list arguments;
+
+	if (!program)
+		return;
+	va_start(arguments, format);
+	vsnprintf(record.text, sizeof(record.text), format, arguments);
+	va_end(arguments);
+	set_program(walk, &record, program);
+	/* One that is being freed has lost its ID. */
+	if (record.program)
+		add_hook(walk, hooks, record, &(node_list){});
+}
+
+/* The items follow the array's head, and one without a program ends them. */
+node_list programs_in_array(struct walk *walk, u64 array)
+{
+	const struct types *types = walk->facts->types;
+	u64 item = array + type_size(types, "bpf_prog_array"), program;
+	node_list programs = {};
+
+	while (array &&
+	       (program = walk_field(walk, item, "bpf_prog_array_item.prog"))) {
+		if (!is_symbol(walk, program, "dummy_bpf_prog"))
+			vec_push(&programs, program);
+		item += type_size(types, "bpf_prog_array_item");
+	}
+	return programs;
+}
+
+char *enum_word(const struct walk *walk, const char *sibling,
+		const char *prefix, u64 value)
+{
+	const char *name =
+		type_sibling_constant(walk->facts->types, sibling, value);
+	const char *rest = name ? strstr(name, prefix) : NULL;
+	char *word = rest ? xstrdup(rest + strlen(prefix)) :
+			    xasprintf("type_%u", (u32)value);
+
+	for (char *letter = word; *letter; letter++)
+		*letter = (char)tolower((u8)*letter);
+	return word;
+}
+
+bool is_in_kernel_image(const struct walk *walk, u64 address)
+{
+	return address >= walk_symbol(walk, "_stext") &&
+	       address < walk_symbol(walk, "_end");
 }

@@ -8,6 +8,7 @@
 
 #include "state/state.h"
 #include "state/walk.h"
+#include "util/error.h"
 
 /* hook_kinds[] has their names. */
 enum hook_kind {
@@ -26,18 +27,36 @@ enum hook_kind {
 	HOOK_FMOD_RET,
 	HOOK_FREPLACE,
 	HOOK_LSM,
+	HOOK_UPROBE,
+	HOOK_URETPROBE,
+	HOOK_BREAKPOINT,
+	HOOK_PERF_EVENT,
+	HOOK_CGROUP,
+	HOOK_XDP,
+	HOOK_TC,
+	HOOK_NETNS,
+	HOOK_NETFILTER,
+	HOOK_NOTIFIER,
+	HOOK_STRUCT_OPS,
+	HOOK_ITERATOR,
+	HOOK_TAIL_CALL,
+	HOOK_LINK,
+	/* One for each program. It has its type as target, its tag as @text, and its links' IDs. */
+	HOOK_PROGRAM,
+	HOOK_COVERAGE, /* no hook: each kind below @handler was looked for */
 	NR_HOOK_KINDS,
 };
 
 enum {
 	HOOK_ON_ALL = 1 << 0, /* its addresses are those that it leaves out */
 	HOOK_AT_ENTRY = 1 << 1, /* they are ftrace sites, or just in front */
+	HOOK_TARGET_IN_TEXT = 1 << 2, /* which has more room for a path */
 };
 
 /* In LIST_HOOKS, each is followed by its @nr_targets addresses. */
 struct hook_record {
 	u64 handler; /* the function that the kernel calls, if not @program */
-	u64 perf_event; /* the struct trace_event_call, if perf has opened it */
+	u64 perf_event; /* if perf has opened it: the struct trace_event_call, or a breakpoint's address */
 	u32 program; /* a BPF program's ID, or 0 */
 	u32 kind;
 	u32 flags;
@@ -94,6 +113,19 @@ static inline u64 held_thing(const struct hook_record *record)
 	return record->program ?: record->perf_event;
 }
 
+/* Of the hooks from number @first on, keeps one of each that are alike. */
+void drop_twins(found_hooks *hooks, size_t first);
+/* Adds a struct bpf_prog at the place that @format names. Takes 0 for none. */
+PRINTF_LIKE(5)
+void add_program_at(struct walk *walk, found_hooks *hooks, enum hook_kind kind,
+		    u64 program, const char *format, ...);
+/* The programs in a struct bpf_prog_array, or in 0. */
+node_list programs_in_array(struct walk *walk, u64 array);
+/* The name that @value has in the enum of @sibling, in lower case and without @prefix; to free(). */
+char *enum_word(const struct walk *walk, const char *sibling,
+		const char *prefix, u64 value);
+bool is_in_kernel_image(const struct walk *walk, u64 address);
+
 /* Fills in the record from a struct bpf_prog. */
 void set_program(struct walk *walk, struct hook_record *record, u64 program);
 u32 program_id(struct walk *walk, u64 program);
@@ -126,10 +158,28 @@ static inline u64 container_at(struct walk *walk, u64 address, const char *path)
 typedef void hook_finder(struct walk *walk, found_hooks *hooks);
 
 hook_finder find_kprobes, find_fprobes, find_ftrace_users, find_tracepoints,
-	find_trampolines;
+	find_trampolines, find_uprobes, find_perf_events, find_cgroup_programs,
+	find_network_hooks, find_notifiers, find_bpf_objects;
+
+/* Each struct net. */
+node_list network_namespaces(struct walk *walk);
 
 /* The code of each BPF trampoline, by address. */
 node_list trampoline_images(struct walk *walk);
+
+/* paths.c: Names files by the kernel's own records. A path that is too long loses its start. */
+
+/* From the top of its file system. Empty if it has no name in memory. */
+void read_inode_path(struct walk *walk, u64 inode, char *path, size_t room);
+/* Of a struct kernfs_node, such as a cgroup's. */
+void read_kernfs_path(struct walk *walk, u64 node, char *path, size_t room);
+
+/* tasks.c: Processes come and go all the time, so one that cannot be read is passed over. */
+
+typedef void process_visitor(struct walk *walk, u64 leader,
+			     const node_list *threads, void *context);
+
+void visit_processes(struct walk *walk, process_visitor *visit, void *context);
 
 /* held_hooks.c: Reads LIST_HOOKS and LIST_HOLDERS so that they fit each other. */
 

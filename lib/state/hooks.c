@@ -9,14 +9,20 @@
 
 static struct blob walk_attached(struct walk *walk)
 {
-	static hook_finder *const finders[] = { find_kprobes, find_fprobes,
-						find_ftrace_users,
-						find_tracepoints,
-						find_trampolines };
+	static hook_finder *const finders[] = {
+		find_kprobes,	  find_fprobes,		find_ftrace_users,
+		find_tracepoints, find_trampolines,	find_uprobes,
+		find_perf_events, find_cgroup_programs, find_network_hooks,
+		find_notifiers,	  find_bpf_objects,
+	};
 	found_hooks hooks = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(finders); i++)
 		finders[i](walk, &hooks);
+	add_hook(walk, &hooks,
+		 (struct hook_record){ .kind = HOOK_COVERAGE,
+				       .handler = NR_HOOK_KINDS },
+		 &(node_list){});
 	return hooks_to_bytes(&hooks);
 }
 

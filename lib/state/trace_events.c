@@ -57,23 +57,6 @@ void set_event_place(struct walk *walk, struct hook_record *record, u64 file)
 		walk_field(walk, file, "trace_event_file.event_call"));
 }
 
-/* The items follow the array's head, and one without a program ends them. */
-static node_list programs_of(struct walk *walk, u64 call)
-{
-	const struct types *types = walk->facts->types;
-	u64 array = walk_field(walk, call, "trace_event_call.prog_array");
-	u64 item = array + type_size(types, "bpf_prog_array"), program;
-	node_list programs = {};
-
-	while (array &&
-	       (program = walk_field(walk, item, "bpf_prog_array_item.prog"))) {
-		if (!is_symbol(walk, program, "dummy_bpf_prog"))
-			vec_push(&programs, program);
-		item += type_size(types, "bpf_prog_array_item");
-	}
-	return programs;
-}
-
 /* Each program takes one perf event. Any more are plain ones, which count or sample. */
 void add_perf_users(struct walk *walk, found_hooks *hooks,
 		    struct hook_record record, const node_list *targets,
@@ -85,7 +68,8 @@ void add_perf_users(struct walk *walk, found_hooks *hooks,
 	if (!kernel_has_member(walk, "trace_event_call.perf_refcount"))
 		return;
 	events = walk_field(walk, call, "trace_event_call.perf_refcount");
-	programs = programs_of(walk, call);
+	programs = programs_in_array(
+		walk, walk_field(walk, call, "trace_event_call.prog_array"));
 	vec_for_each(program, &programs) {
 		struct hook_record own = record;
 

@@ -6,6 +6,8 @@
 
 #define MAX_NODES (1 << 20)
 #define MAX_BUCKETS (1 << 20)
+/* A node takes at least four of a number's 32 bits. */
+#define DEEPEST_XARRAY 8
 #define MAX_TRIES 16
 #define PAUSE_MICROSECONDS 2000
 #define SMALLEST_PAGE 4096
@@ -58,11 +60,16 @@ u64 walk_head(struct walk *walk, const char *name, const char *neighbour)
 
 struct member walk_member(struct walk *walk, const char *path)
 {
-	struct member member = facts_member(walk->facts, path);
+	struct recalled_member *known =
+		&walk->members[(uintptr_t)path % RECALLED_MEMBERS];
 
-	if (!member.size && !walk->unknown)
+	if (known->path != path)
+		*known = (struct recalled_member){
+			path, facts_member(walk->facts, path)
+		};
+	if (!known->member.size && !walk->unknown)
 		walk->unknown = path;
-	return member;
+	return known->member;
 }
 
 u64 walk_constant(struct walk *walk, const char *name)
@@ -158,6 +165,26 @@ static void follow(struct walk *walk, u64 node, struct member next, u64 end,
 		vec_free(nodes);
 }
 
+node_list walk_pointers(struct walk *walk, u64 address, u64 count)
+{
+	node_list pointers = {};
+
+	walk->broken |= count > MAX_BUCKETS;
+	if (in_trouble(walk) || !count)
+		return pointers;
+	pointers = (node_list){ xcalloc(count, sizeof(u64)), count, count };
+	walk_bytes(walk, address, pointers.items, count * sizeof(u64));
+	return pointers;
+}
+
+node_list walk_member_pointers(struct walk *walk, u64 object, const char *path)
+{
+	struct member member = walk_member(walk, path);
+
+	return walk_pointers(walk, object + member.offset,
+			     member.size / sizeof(u64));
+}
+
 node_list walk_list(struct walk *walk, u64 head, const char *link)
 {
 	struct member next = walk_member(walk, "list_head.next");
@@ -181,17 +208,11 @@ node_list walk_buckets(struct walk *walk, u64 buckets, u64 count,
 {
 	struct member next = walk_member(walk, "hlist_node.next");
 	u32 offset = walk_member(walk, link).offset;
-	node_list nodes = {};
-	u64 *heads;
+	node_list heads = walk_pointers(walk, buckets, count), nodes = {};
 
-	walk->broken |= count > MAX_BUCKETS;
-	if (in_trouble(walk))
-		return nodes;
-	heads = xcalloc(count, sizeof(*heads));
-	walk_bytes(walk, buckets, heads, count * sizeof(*heads));
-	for (u64 i = 0; i < count; i++)
-		follow(walk, heads[i], next, 0, offset, &nodes);
-	free(heads);
+	vec_for_each(head, &heads)
+		follow(walk, *head, next, 0, offset, &nodes);
+	vec_free(&heads);
 	return nodes;
 }
 
@@ -216,6 +237,37 @@ node_list walk_tree(struct walk *walk, u64 root, const char *link)
 	if (in_trouble(walk))
 		vec_free(&nodes);
 	return nodes;
+}
+
+/* An xarray marks its nodes in a pointer's low bits. Small values so marked are no nodes. */
+static void add_xarray_entry(struct walk *walk, u64 entry, int depth,
+			     node_list *objects)
+{
+	const u64 mark_bits = 3, node_mark = 2;
+	node_list slots;
+
+	if (entry && !(entry & mark_bits))
+		vec_push(objects, entry);
+	if ((entry & mark_bits) != node_mark || entry <= SMALLEST_PAGE)
+		return;
+	walk->broken |= depth > DEEPEST_XARRAY || objects->count > MAX_NODES;
+	slots = walk_member_pointers(walk, entry - node_mark, "xa_node.slots");
+	vec_for_each(slot, &slots)
+		add_xarray_entry(walk, *slot, depth + 1, objects);
+	vec_free(&slots);
+}
+
+node_list walk_idr(struct walk *walk, u64 idr)
+{
+	node_list objects = {};
+
+	if (idr)
+		add_xarray_entry(walk,
+				 walk_field(walk, idr, "idr.idr_rt.xa_head"), 0,
+				 &objects);
+	if (in_trouble(walk))
+		vec_free(&objects);
+	return objects;
 }
 
 bool walk_patiently(struct walk *walk, walker *walk_once, struct blob *records)

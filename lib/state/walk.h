@@ -18,11 +18,18 @@ struct facts {
 	const struct types *types;
 };
 
+#define RECALLED_MEMBERS 61
+
 struct walk {
 	const struct facts *facts;
 	const char *unknown; /* a symbol, member or constant that is missing */
 	bool broken; /* a pointer led nowhere, or round in a circle */
 	u64 steps;
+	/* By the address of the path, which is always a literal. */
+	struct recalled_member {
+		const char *path;
+		struct member member;
+	} members[RECALLED_MEMBERS];
 };
 
 typedef VEC(u64) node_list;
@@ -56,6 +63,10 @@ u64 walk_variable(struct walk *walk, const char *name, u32 size, u64 absent);
 /* Copies a string, cut to fit. */
 void walk_string(struct walk *walk, u64 address, char *text, size_t room);
 
+/* An array of @count pointers, the null ones too. */
+node_list walk_pointers(struct walk *walk, u64 address, u64 count);
+/* The same for the member @path, which is such an array or one pointer. */
+node_list walk_member_pointers(struct walk *walk, u64 object, const char *path);
 /* The objects on the list at @head, which links them by the member @link. */
 node_list walk_list(struct walk *walk, u64 head, const char *link);
 /* The objects from @first on, each with a pointer @next to another, up to @end. */
@@ -65,6 +76,8 @@ node_list walk_buckets(struct walk *walk, u64 buckets, u64 count,
 		       const char *link);
 /* The objects in the red-black tree whose root is at @root, in no order. */
 node_list walk_tree(struct walk *walk, u64 root, const char *link);
+/* The objects in the struct idr at @idr, by their numbers. */
+node_list walk_idr(struct walk *walk, u64 idr);
 
 /* Leaves records as malloc() bytes, which the caller frees also after trouble. */
 typedef struct blob walker(struct walk *walk);

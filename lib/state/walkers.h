@@ -27,6 +27,16 @@ char *read_host_name(struct state *state);
 char *read_boot_id(struct state *state);
 /* Letters, as in /proc/modules; empty for a module that taints nothing. */
 char *read_module_taint(struct state *state, const char *module);
+char *read_kernel_taint(struct state *state);
+/* Empty if no module has been unloaded. */
+char *read_last_unloaded(struct state *state);
+/* Also when an oops has started a crash kernel. */
+bool has_panicked(struct state *state);
+
+/* log.c: The kernel's log, from printk's ring of Linux 5.10 and later. */
+
+/* Lines as dmesg prints them, to free(); or NULL with an error. */
+char *read_kernel_log(const struct facts *facts);
 
 /* kallsyms_text.c: The lines of /proc/kallsyms. */
 

@@ -40,10 +40,10 @@ test_perf() {
 test_snapshots() {
 	wait_until rmmod vp_spin # the examples know of no file for it
 	ln -s "$KERNEL_ROOT" root
-	run_example snapshots.md web1.elf
+	run_example sources.md web1.elf
 	expect_match '<kmem_cache_free>:' stdout
 	expect_match '^unexplained +0' stdout
-	run_example snapshots.md before.elf
+	run_example sources.md before.elf
 	expect_match '^@@ hrtick_update\S+ @@ jump-label' stdout
 }
 

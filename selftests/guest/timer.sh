@@ -9,6 +9,7 @@
 
 ALLOW=/etc/vmlinux-proc/allow
 METRICS=/var/lib/prometheus/node-exporter/vmlinux.prom
+STATE=/var/lib/vmlinux-verify
 UNITS=/usr/local/lib/systemd/system
 
 # Empty targets stand in for the rest of a boot.
@@ -55,8 +56,8 @@ test_the_timer_passes_a_sound_kernel_and_loads_nothing() {
 	ctl enable --now vmlinux-verify.timer 2>/dev/null
 	wait_until property_is ExecMainCode 1 # it has exited
 	property_is Result success || fail "$(cat /run/report)"
-	expect_match ftrace /run/report
-	expect_match /proc/kcore /run/report
+	expect_equal 1 "$(wc -l </run/report)" "lines in $(</run/report)"
+	expect_match '^OK: .* /proc/kcore' /run/report
 	expect_no_match vmlinux_proc /proc/modules
 	ctl stop vmlinux-verify.timer
 }
@@ -65,8 +66,8 @@ test_the_check_outlasts_an_upgrade() {
 	in_systemd mount -t tmpfs tmpfs /boot
 	in_systemd mount -t tmpfs tmpfs /lib/modules
 	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
-	expect_match /var/cache/vmlinux-verify/ /run/report
-	expect_no_match '^unchecked: module' /run/report
+	expect_match /var/cache/vmlinux-verify/ $STATE/report
+	expect_no_match '^unchecked: module' $STATE/report
 	expect_status 0 in_systemd /usr/local/bin/verify-vmlinux
 }
 
@@ -74,14 +75,14 @@ test_the_metrics_go_where_the_exporter_reads() {
 	[[ ! -e "$METRICS" ]]
 	install -d -o 1001 "$(dirname "$METRICS")"
 	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
-	expect_match ftrace /run/report
+	expect_match ftrace $STATE/report
 	expect_match '^vmlinux_verdict\{verdict="explained"\} 1$' "$METRICS"
 	expect_no_match vmlinux_not_allowed "$METRICS"
 	expect_equal 'vmlinux.prom 644' "$(find "$(dirname "$METRICS")" -type f -printf '%f %m')"
 }
 
 test_the_allow_list_is_used() {
-	mkdir -p "$(dirname "$ALLOW")"
+	mkdir -p "$ALLOW.d"
 	verify-vmlinux --learn >"$ALLOW"
 	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
 	expect_match '^vmlinux_not_allowed 0$' "$METRICS"
@@ -89,8 +90,44 @@ test_the_allow_list_is_used() {
 	expect_status 1 ctl start vmlinux-verify.service
 	remove_probes
 	property_is ExecMainStatus 3 || fail "$(cat /run/report)"
-	expect_match '^not allowed: hook kprobe vfs_link' /run/report
-	expect_match "^vmlinux_not_allowed $(grep -c '^not allowed' /run/report)\$" "$METRICS"
+	expect_match '^<3>NOT ALLOWED' /run/report
+	expect_match '^<4>not allowed: hook kprobe vfs_link' /run/report
+	expect_match '^<4>context: the kernel is not tainted; the last module unloaded: ' /run/report
+	expect_match '^<4>last clean check: 2[0-9-]+T' /run/report
+	expect_match "^vmlinux_not_allowed $(grep -c '^<4>not allowed' /run/report)\$" "$METRICS"
+	expect_status 0 verify-vmlinux --list hooks --live "$(sed -n 's/^<4>evidence: //p' /run/report)"
+	expect_match '^vfs_link +kprobe' stdout
+}
+
+test_evidence_is_kept_once_and_its_folder_is_bounded() {
+	touch $STATE/evidence/199{1..5}.snapshot
+	rm $STATE/findings
+	add_probe 'p vfs_link'
+	expect_status 1 ctl start vmlinux-verify.service
+	expect_match '^<4>evidence' /run/report
+	expect_equal 5 "$(find $STATE/evidence -type f | wc -l)"
+	[[ -e $STATE/evidence/1991.snapshot ]]
+	expect_status 1 ctl start vmlinux-verify.service
+	expect_no_match '^<4>evidence' /run/report
+	sed -n 's/^<4>not allowed: //p' /run/report >"$ALLOW.d/probe"
+	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
+	remove_probes
+}
+
+test_the_watch_is_a_service_that_reloads() {
+	expect_status 1 ctl is-enabled vmlinux-watch.service
+	mkdir /etc/systemd/system/vmlinux-watch.service.d
+	printf '[Service]\nStandardOutput=truncate:/run/watched\n' >/etc/systemd/system/vmlinux-watch.service.d/log.conf
+	ctl daemon-reload
+	add_probe 'p vfs_link'
+	ctl start vmlinux-watch.service
+	wait_until grep -q 'check: all is explained$' /run/watched
+	rm "$ALLOW.d/probe"
+	ctl reload vmlinux-watch.service
+	wait_until grep -q 'check: not allowed: hook kprobe vfs_link' /run/watched
+	expect_equal 1 "$(grep -c watching /run/watched)" starts
+	ctl stop vmlinux-watch.service
+	remove_probes
 }
 
 test_a_link_to_a_missing_list_is_no_pass() {
@@ -117,12 +154,17 @@ test_an_unexplained_change_fails_the_unit() {
 	expect_match '^vmlinux_unexplained_sites [1-9]' "$METRICS"
 }
 
+has_no_profile() {
+	[[ ! $(find /tmp /var/tmp -name kcore_dir 2>/dev/null) ]]
+}
+
 test_the_profiles_timer_leaves_metrics_and_no_profile() {
 	expect_status 1 ctl is-enabled vmlinux-profile.timer
 	mkdir -p "${METRICS%/*}"
 	ctl start vmlinux-profile.service
 	expect_match '^vmlinux_profile_share\{group="idle",cause="idle",owner=""\} 0\.[0-9]' "${METRICS%/*}/vmlinux-profile.prom"
-	expect_no_match kcore_dir <(find /tmp /var/tmp)
+	# systemd removes a private /tmp in the background.
+	wait_until has_no_profile
 }
 
 run_tests

@@ -107,6 +107,17 @@ test_each_fault_is_found_in_a_snapshot() {
 	expect_all_planted
 }
 
+test_a_rule_accepts_a_modules_executable_memory_and_nothing_else() {
+	local before
+	expect_status 1 check "$DUMPS/faulty.dump" --json
+	before=$(jq .summary.unexplained stdout)
+	expect_jq '["code vp_stray"]' '[.sites[].rule // empty]'
+	expect_status 1 check "$DUMPS/faulty.dump" --json --allow - <<<'code loop'
+	expect_jq "[$before,0]" '[.summary.unexplained, (.accepted | length)]'
+	expect_status 1 check "$DUMPS/faulty.dump" --json --allow - <<<'code vp_stray'
+	expect_jq "[$((before - 1)),1]" '[.summary.unexplained, (.accepted | length)]'
+}
+
 test_no_name_and_no_other_mode_hides_memory_without_an_owner() {
 	local page
 	page=$(awk '$2 == "page" { print $1 }' "$DUMPS/planted")

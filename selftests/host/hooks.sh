@@ -33,18 +33,21 @@ hooks_in() {
 	jq -S .hooks "$1"
 }
 
-test_an_idle_kernel_has_no_hooks() {
+test_an_idle_kernel_has_no_hooks_but_its_drivers_notifiers() {
 	recorded idle.json 0
-	expect_jq '[]' .hooks
+	expect_jq '[]' '[.hooks[] | select(.kind != "notifier")]'
 }
 
-# While any tracer is on, the kernel adds hooks of its own to note the names of tasks.
+# The kernel adds hooks of its own: to note the names of tasks while any tracer is on, and
+# to reach the programs of XDP and of a cgroup's LSM hook.
 # Where the guest expects "any" handler, its name differs between versions.
 test_each_hook_is_listed_and_no_other() {
 	recorded module.json 0
-	jq -r '.hooks[] | select(.owner != "kernel" or (.handler | contains("probe_sched_") | not)) |
+	jq -r '.hooks[] | select(.owner != "kernel" or (.handler | test("probe_sched_|__cgroup_bpf_run_lsm") | not)) |
+		select(.target != "__SCK__bpf_dispatcher_xdp_call") |
+		select(.kind != "notifier" or .owner == "module vp_hooks") |
 		(.handler | sub("prog \\d+ "; "")) as $handler |
-		[.kind, (.targets | join(",")),
+		[.kind, if .handler | test("vp_type") then "any" else .targets | join(",") | sub("^.*/probed"; "*/probed") end,
 		 if .owner | startswith("bpftrace") then $handler | sub(" .*"; " any")
 		 elif .kind == "fprobe" or (.owner | endswith("current_tracer")) then "any"
 		 else $handler end, .owner] | join("|")' stdout | sort >actual
@@ -77,16 +80,40 @@ test_owners_agree_with_bpftool() {
 	theirs() { jq -r ".[] | $2" "$DUMPS/bpftool-$1.json" | sort -u; }
 	agree() { [[ $1 ]] && expect_equal "$1" "$2"; }
 
-	# A program on a timer is no hook. For a trampoline's, bpftool gives no process.
-	agree "$(theirs prog 'select(.type != "perf_event") | .id')" \
-		"$(ours .program)"
+	agree "$(theirs prog '"\(.id) \(.type) \(.tag)"')" \
+		"$(ours '"\(.program) \(.type) \(.tag)"')"
+	agree "$(theirs link '"\(.prog_id) \(.id)"')" "$(ours '"\(.program) \(.links[])"')"
 	agree "$(theirs prog 'select(.name // "" | startswith("vp_")) | "bpf prog \(.id) \(.name)"')" \
 		"$(ours '.handler | select(test(" vp_"))')"
 	agree "$(theirs link 'select(.pinned[0]) | "\(.prog_id) \(.pinned[0])"')" \
-		"$(ours 'select(.pid | not) | "\(.program) \(.owner | sub("pin "; "/sys/fs/bpf"))"')"
+		"$(ours 'select(.owner | startswith("pin /deep")) | "\(.program) \(.owner | sub("pin "; "/sys/fs/bpf"))"')"
+	# For a trampoline's program, bpftool gives no process.
 	agree "$(theirs perf '"\(.prog_id) \(.pid) \(.fd_type) \(.func // .tracepoint)"')" \
-		"$(ours 'select(.pid and (.kind | test("probe|tracepoint"))) |
+		"$(ours 'select(.pid and (.kind | test("^k.*probe|tracepoint"))) |
 			"\(.program) \(.pid) \(.kind | sub("-"; "_")) \(.target)"')"
+}
+
+# Each is as if it had been added alone, after the list was learnt.
+test_no_rule_of_a_program_stands_in_for_another() {
+	local name count=0
+	expect_status 0 check "$DUMPS/snapshot" --allow "$DUMPS/learnt"
+	while read -r name; do
+		grep -v " $name " "$DUMPS/learnt" >shorter
+		expect_status 3 check "$DUMPS/snapshot" --allow shorter
+		expect_equal "$name" "$(awk '/^not allowed/ { print $6 }' stdout | sort -u)"
+		count=$((count + 1))
+	done < <(grep -o 'bpf:vp_\w*' "$DUMPS/learnt" | sort -u)
+	((count > 35))
+	echo "$count programs"
+}
+
+test_a_distributions_module_needs_no_rule_and_a_foreign_one_two() {
+	expect_status 0 check "$DUMPS/snapshot" --list hooks bridge
+	expect_match '^netdev_chain +notifier +br_device_event \[bridge\] .* module bridge$' stdout
+	expect_no_match bridge "$DUMPS/learnt"
+	expect_equal "module vp_hooks $(readelf -n "$TOP/build/$KERNEL/test-modules/vp_hooks.ko" |
+		sed -nE 's/.*Build ID: (.{12}).*/\1/p')|hook * * * module:vp_hooks" \
+		"$(grep '^[^#].*vp_hooks' "$DUMPS/learnt" | paste -sd '|')"
 }
 
 test_taints_agree_with_proc_modules() {

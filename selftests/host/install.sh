@@ -36,7 +36,8 @@ expected_files() {
 		done
 		(cd "$TOP/tools/gdb" && printf "$prefix/share/vmlinux-proc/%s\n" ./*.py ./*/*.py | sed 's,/\./,/,')
 		printf '%s\n' "$prefix"/lib/systemd/system/vmlinux-{verify,profile}.{service,timer} \
-			"$prefix/share/vmlinux-proc/vmlinux-alerts.yml" \
+			"$prefix/lib/systemd/system/vmlinux-watch.service" \
+			"$prefix"/share/vmlinux-proc/{vmlinux-alerts.yml,run-check} \
 			"/lib/modules/$RELEASE/updates/vmlinux_proc.ko" "$@"
 	} | sort
 }

@@ -83,6 +83,30 @@ test_oops_says_whether_the_faulting_instruction_was_modified() {
 	sed -n '/BUG: kernel NULL/,/CR2: /p' "$DUMPS/console.log" | expect_modified true "$DUMPS/vmcore"
 }
 
+test_the_log_is_makedumpfiles() {
+	makedumpfile --dump-dmesg "$DUMPS/filtered" dmesg
+	expect_status 0 check "$DUMPS/filtered" --dmesg
+	# Its further lines of a message have no time, and some have a device's details.
+	diff <(grep '^\[' dmesg) <(grep -Fxf <(grep '^\[' dmesg) stdout)
+	expect_match 'BUG: kernel NULL' stdout
+}
+
+test_a_crash_is_told_unasked() {
+	expect_status 0 check "$DUMPS/filtered"
+	expect_match '^CRASHED, though every changed byte is explained' <(head -n 1 stdout)
+	expect_match '^crash: BUG: kernel NULL pointer dereference' stdout
+	expect_match '^crash: the faulting instruction was not modified' stdout
+	expect_match '^crash: places in its backtrace: [1-9]' stdout
+	expect_status 1 check "$DUMPS/vmcore" --json
+	expect_schema verify-vmlinux
+	expect_jq "$(faulting_address) true" '.crash.faulting[] | "\(.address) \(.modified)"'
+	expect_status 0 check "$DUMPS/two-kernels" --json
+	expect_jq null .crash
+	vmlinux-snapshot --live "$DUMPS/filtered" "${DISK[@]}" -o saved
+	expect_status 0 check saved
+	expect_match '^CRASHED' stdout
+}
+
 # The note in the header is the crashed kernel's, which handed it to QEMU.
 test_registers_choose_the_running_of_two_kernels() {
 	readelf -n "$DUMPS/two-kernels" >notes

@@ -37,9 +37,13 @@ json_keys() {
 
 # expect_as_then REPORT FILTER: ./stdout has that report's keys, and what the filter takes of it.
 expect_as_then() {
+	local key
 	expect_jq "$(jq -c "$2" "$CAPTURE/$1")" "$2"
 	LC_ALL=C comm -23 <(json_keys "$CAPTURE/$1") <(json_keys stdout) >gone
-	expect_no_match . gone
+	while read -r key; do
+		grep -qF "\`${key%.*}\` has no \`${key##*.}\`" "$TOP/CHANGELOG.md" ||
+			fail "the key $key is gone, and the changelog has no upgrade step for it"
+	done <gone
 }
 
 test_a_copy_and_a_snapshot_get_the_same_verdict_today() {
@@ -63,9 +67,12 @@ test_its_profile_gets_a_report() {
 
 test_its_allow_list_allows_the_same() {
 	[[ $KINDS == *' allow-list '* ]] || { [[ ! -e $CAPTURE/allow-list ]] && return; }
-	expect_status 0 check "$CAPTURE/snapshot" --allow "$CAPTURE/allow-list"
+	# That snapshot has no record of programs on cgroups and the like, so it cannot pass.
+	expect_status 2 check "$CAPTURE/snapshot" --allow "$CAPTURE/allow-list" --json
+	expect_match 'an earlier release took this snapshot' stderr
+	expect_jq '[]' .not_allowed
 	grep -v ' vfs_link ' "$CAPTURE/allow-list" >shorter
-	expect_status 3 check "$CAPTURE/snapshot" --allow shorter
+	expect_status 2 check "$CAPTURE/snapshot" --allow shorter
 	expect_match '^not allowed: hook kprobe vfs_link ' stdout
 }
 

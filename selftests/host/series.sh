@@ -79,6 +79,12 @@ test_hooks() {
 	expect_jq '["ftrace","kprobe","tracepoint"]' '[.hooks[] | select(.owner | startswith("tracefs")).kind] | unique'
 }
 
+test_the_log() {
+	expect_status 0 check "$DUMPS/idle.dump" --dmesg
+	expect_match "^\[    0\.000000\] Linux version ${RELEASE//+/.} " <(head -n 1 stdout)
+	expect_match 'Run /init as init process$' stdout
+}
+
 test_a_changed_byte_is_found() {
 	remake --flip "$(<"$DUMPS/banner.physical")" "$DUMPS/traced.dump" changed
 	expect_one_change changed "$(symbol linux_banner 3)"

@@ -34,7 +34,7 @@ static void add_module(const char *name, const char *letters)
 static const char *lacking(const char *text)
 {
 	static char lines[4096];
-	struct allow_list list;
+	struct allow_list list = {};
 	refusal_list refusals;
 	char *end = lines;
 
@@ -178,7 +178,7 @@ static void expect_mistake(const char *line, size_t size, const char *words)
 {
 	char text[8192] = "# fine\r\n\nmodule a\n";
 	size_t before = strlen(text);
-	struct allow_list list;
+	struct allow_list list = {};
 
 	memcpy(text + before, line, size);
 	if (!allow_list_parse(&list, "list", text, before + size))

@@ -3,12 +3,6 @@
 #include "output/terminal.h"
 #include "util/util.h"
 
-/* Nothing in it may change at a reboot, so that two lists can be compared. */
-static const char heading[] =
-	"# An allow-list for verify-vmlinux --allow. Each word can be a glob.\n"
-	"#   hook KIND TARGET HANDLER OWNER\n"
-	"#   module NAME [BUILD-ID]\n";
-
 void apply_allow_list(struct report *report)
 {
 	const struct allow_list *list = report->options->allowed;
@@ -53,6 +47,7 @@ static char *remark_on(const struct refusal *refusal)
 
 static void print_pass(FILE *out, const struct report *report)
 {
+	const struct allow_list *list = report->options->allowed;
 	size_t foreign = 0;
 	char *hooks, *modules;
 
@@ -60,8 +55,9 @@ static void print_pass(FILE *out, const struct report *report)
 		foreign += is_foreign(taint);
 	hooks = count_of(report->verdict->hooks.count, "hook");
 	modules = count_of(foreign, "foreign module");
-	print_line(out, report, GREEN, "allowed: %s and %s, by %s", hooks,
-		   modules, report->options->allowed->path);
+	print_line(out, report, GREEN, "allowed: %s and %s, by %s%s", hooks,
+		   modules, list->paths.items[0],
+		   list->paths.count > 1 ? " and more" : "");
 	free(hooks);
 	free(modules);
 }
@@ -69,6 +65,7 @@ static void print_pass(FILE *out, const struct report *report)
 /* Behind its first two words, each line can be pasted into the list. */
 void print_refusals(FILE *out, const struct report *report)
 {
+	print_accepted(out, report);
 	if (report->options->allowed && !report->refusals.count &&
 	    !policy_obstacle(report->verdict))
 		print_pass(out, report);
@@ -105,32 +102,4 @@ void json_print_refusals(FILE *out, const struct report *report)
 	vec_for_each(refusal, &report->refusals)
 		json_print_item(out, refusal_record(refusal),
 				refusal == report->refusals.items);
-}
-
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-/* It is whatever an empty list would refuse. */
-int print_learnt(FILE *out, const struct report *report)
-{
-	const char *obstacle = policy_obstacle(report->verdict);
-	VEC(const char *) rules = {};
-	refusal_list all;
-
-	if (obstacle)
-		return fail("cannot learn an allow-list: %s.", obstacle);
-	all = find_refusals(report->verdict, &(struct allow_list){});
-	vec_for_each(refusal, &all)
-		vec_for_each(rule, &refusal->rules)
-			vec_push(&rules, *rule);
-	vec_sort(&rules, by_text);
-	fputs(heading, out);
-	vec_for_each(rule, &rules)
-		if (rule == rules.items || by_text(rule, rule - 1))
-			fprintf(out, "%s\n", *rule);
-	vec_free(&rules);
-	refusals_free(&all);
-	return 0;
 }

@@ -17,14 +17,6 @@ struct entry {
 
 typedef VEC(struct entry) site_index;
 
-struct answer {
-	const struct place *place;
-	const struct object *object; /* NULL: not checked */
-	const struct site *site; /* NULL: not modified */
-};
-
-typedef VEC(struct answer) answer_list;
-
 static site_index index_sites(const struct verdict *verdict)
 {
 	site_index index = {};
@@ -93,6 +85,18 @@ static struct answer answer_for(const struct verdict *verdict,
 	return answer;
 }
 
+answer_list answers_for(const struct verdict *verdict,
+			const struct places *places)
+{
+	site_index index = index_sites(verdict);
+	answer_list answers = {};
+
+	vec_for_each(place, &places->all)
+		vec_push(&answers, answer_for(verdict, &index, place));
+	vec_free(&index);
+	return answers;
+}
+
 /* A caller's line is that of its call, which ends where the frame begins. */
 static u64 source_address(const struct place *place)
 {
@@ -144,8 +148,8 @@ static void set_source(json_object *item, const struct report *report,
 	vec_free(&chain);
 }
 
-static void print_as_text(FILE *out, const struct report *report,
-			  const struct answer *answer)
+void print_answer(FILE *out, const struct report *report,
+		  const struct answer *answer)
 {
 	const struct site *site = answer->site;
 	u64 address = answer->place->address;
@@ -173,8 +177,8 @@ static void print_as_text(FILE *out, const struct report *report,
 	free(name);
 }
 
-static json_object *as_json(const struct report *report,
-			    const struct answer *answer)
+json_object *answer_record(const struct report *report,
+			   const struct answer *answer)
 {
 	const struct place *place = answer->place;
 	json_object *item = json_place(report, place->address);
@@ -253,24 +257,20 @@ static size_t judge_answers(struct report *report, const answer_list *answers)
 void print_answers(FILE *out, struct report *report,
 		   const struct places *places)
 {
-	site_index index = index_sites(report->verdict);
-	answer_list answers = {};
+	answer_list answers = answers_for(report->verdict, places);
 
-	vec_for_each(place, &places->all)
-		vec_push(&answers, answer_for(report->verdict, &index, place));
 	report->unexplained = judge_answers(report, &answers);
 	if (report->options->json) {
 		json_begin_report(out, report);
 		json_begin_array(out, "at");
 		vec_for_each(answer, &answers)
-			json_print_item(out, as_json(report, answer),
+			json_print_item(out, answer_record(report, answer),
 					answer == answers.items);
 		json_end_report(out);
 	} else {
 		vec_for_each(answer, &answers)
-			print_as_text(out, report, answer);
+			print_answer(out, report, answer);
 		print_gaps(out, report, true);
 	}
 	vec_free(&answers);
-	vec_free(&index);
 }

@@ -3,8 +3,6 @@
 #include "output/terminal.h"
 #include "util/util.h"
 
-#define TRACEPOINT_KEY "tracepoint "
-
 void print_additions(FILE *out, const struct report *report)
 {
 	const struct verdict *verdict = report->verdict;

@@ -27,7 +27,8 @@ static void mark_missing_files(struct report *report)
 	size_t count = 0;
 
 	vec_for_each(gap, &report->gaps)
-		if (gap->kind == GAP_NO_FILE && !count++)
+		if (gap->kind == GAP_NO_FILE && !is_accepted_gap(report, gap) &&
+		    !count++)
 			first = gap;
 	if (!first)
 		return;
@@ -170,6 +171,8 @@ void print_gaps(FILE *out, const struct report *report, bool only_failed)
 
 		if (!only_failed || gap->kind == GAP_FAILED)
 			print_line(out, report, YELLOW, "unchecked: %s", text);
+		if (!only_failed && !is_accepted_gap(report, gap))
+			print_wanted_rule(out, report, gap_rule(gap));
 		free(text);
 	}
 }

@@ -24,6 +24,11 @@ static void add_site(struct report *report, const struct object *object,
 	struct finding finding = { site->address, object, site };
 	struct total *total = &report->totals[site->mechanism];
 
+	if (site->mechanism == MECH_UNEXPLAINED &&
+	    is_accepted_site(report, &finding)) {
+		vec_push(&report->accepted, finding);
+		return;
+	}
 	if (is_unchecked_change(site))
 		vec_push(&report->unchecked_changes, finding);
 	if (site->checked == UNCONFIRMED) {
@@ -78,6 +83,7 @@ int report_init(struct report *report, const struct verdict *verdict,
 void report_free(struct report *report)
 {
 	vec_free(&report->listed);
+	vec_free(&report->accepted);
 	vec_free(&report->unconfirmed);
 	vec_free(&report->unchecked_changes);
 	vec_free(&report->gaps);

@@ -70,6 +70,11 @@ static void print_head(FILE *out, const struct report *report)
 	json_set_text(head, "release", verdict->release);
 	json_set_text(head, "build_id", verdict->build_id.text);
 	json_set_address(head, "slide", verdict->slide);
+	if (verdict->kernel_taint)
+		json_set_text(head, "taint", verdict->kernel_taint);
+	if (verdict->last_unloaded)
+		json_set_text(head, "last_unloaded", verdict->last_unloaded);
+	json_set_crash(head, report);
 	json_object_object_add(head, "summary", summary_of(report));
 	text = json_object_to_json_string_ext(head, JSON_C_TO_STRING_PLAIN);
 	fprintf(out, "%.*s", (int)strlen(text) - 1, text);
@@ -98,6 +103,7 @@ static json_object *site_item(const struct report *report,
 	json_set_cause(item, site);
 	json_set_attached(item, report, site);
 	set_both_sides(item, finding);
+	json_set_rule(item, site_rule(report, finding));
 	if (report->options->diff)
 		json_set_source(item, report, finding->object, site->address);
 	return item;
@@ -112,6 +118,9 @@ static json_object *gap_item(const struct report *report, const struct gap *gap)
 	json_set_number(item, "size", gap->range.size);
 	json_set_text(item, "mechanism", NULL);
 	json_set_text(item, "reason", gap->reason);
+	json_set_rule(item, gap_rule(gap));
+	if (is_accepted_gap(report, gap))
+		json_set_boolean(item, "accepted", true);
 	if (gap->kind == GAP_FAILED)
 		json_object_object_add(item, "failed",
 				       json_object_new_boolean(true));
@@ -163,6 +172,11 @@ void json_begin_report(FILE *out, const struct report *report)
 		json_print_item(out, site_item(report, finding),
 				finding == report->listed.items);
 	print_unchecked(out, report);
+	if (report->options->allowed)
+		json_begin_array(out, "accepted");
+	vec_for_each(finding, &report->accepted)
+		json_print_item(out, site_item(report, finding),
+				finding == report->accepted.items);
 	json_print_refusals(out, report);
 }
 

@@ -30,6 +30,17 @@ json_object *short_hook_record(const struct hook *hook)
 	return record;
 }
 
+static void set_program_details(json_object *record, const struct hook *hook)
+{
+	json_object *links = json_object_new_array();
+
+	vec_for_each(link, &hook->links)
+		json_object_array_add(links, json_object_new_int64(*link));
+	json_set_text(record, "type", hook->program_type);
+	json_set_text(record, "tag", hook->tag);
+	json_object_object_add(record, "links", links);
+}
+
 json_object *hook_record(const struct hook *hook)
 {
 	json_object *record = short_hook_record(hook),
@@ -45,6 +56,8 @@ json_object *hook_record(const struct hook *hook)
 	json_object_object_add(record, "owners", owners);
 	if (hook->program)
 		json_set_number(record, "program", hook->program);
+	if (hook->tag)
+		set_program_details(record, hook);
 	if (first_owner(hook)->pid)
 		json_set_number(record, "pid", first_owner(hook)->pid);
 	return record;
@@ -82,9 +95,9 @@ json_object *list_hooks(struct report *report)
 	const struct verdict *verdict = report->verdict;
 	json_object *records = json_object_new_array();
 
-	if (verdict->hooks_unknown)
+	if (why_hooks_are_incomplete(verdict))
 		mark_incomplete(report, "the list is incomplete: %s.",
-				verdict->hooks_unknown);
+				why_hooks_are_incomplete(verdict));
 	vec_for_each(hook, &verdict->hooks)
 		if (is_wanted(report, hook))
 			json_object_array_add(records, hook_record(hook));
@@ -104,11 +117,9 @@ static char *owners_cell(json_object *record)
 void print_hooks(FILE *out, const struct report *report, json_object *records)
 {
 	static const struct column columns[] = {
-		{ "target", .key = "target" },
-		{ "kind", .key = "kind" },
-		{ "handler", .key = "handler" },
-		{ "owner", .cell = owners_cell },
-		{},
+		{ "target", .key = "target" },	  { "kind", .key = "kind" },
+		{ "handler", .key = "handler" },  { "tag", .key = "tag" },
+		{ "owner", .cell = owners_cell }, {},
 	};
 
 	if (json_object_array_length(records) ||

@@ -163,6 +163,10 @@ static void print_addition_counts(FILE *out, const struct report *report)
 		print_gauge(
 			out, "not_allowed", report->refusals.count,
 			"Hooks and modules that are not on the allow-list.");
+	if (report->options->allowed)
+		print_gauge(
+			out, "accepted", count_accepted(report),
+			"Changes and modules that no file explains, but the allow-list accepts.");
 }
 
 void print_metrics(FILE *out, const struct report_options *options,

@@ -17,15 +17,16 @@ static bool is_irregular(const char *path)
 }
 
 int write_metrics_file(const char *path, const char *text, size_t size,
-		       const char *input)
+		       const char *const *inputs, size_t nr_inputs)
 {
 	struct output output;
 	int result;
 
 	if (is_irregular(path))
 		return fail("it is not a regular file");
-	result = output_open(&output, path, OUTPUT_METRICS) ?:
-			 output_spare(&output, input);
+	result = output_open(&output, path, OUTPUT_METRICS);
+	while (!result && nr_inputs--)
+		result = output_spare(&output, inputs[nr_inputs]);
 	if (!result && (!write_fully(output.fd, text, size) ||
 			fchmod(output.fd, READABLE_BY_ALL)))
 		result = fail("%m");
@@ -45,6 +46,8 @@ void withdraw_metrics(const char *path)
 
 bool save_metrics(const struct report_options *options, struct report *report)
 {
+	const struct allow_list *list = options->allowed ?:
+							   &(struct allow_list){};
 	char *text = NULL;
 	size_t size;
 	FILE *memory;
@@ -58,9 +61,8 @@ bool save_metrics(const struct report_options *options, struct report *report)
 	result = !memory || fclose(memory) ?
 			 fail("%m") :
 			 write_metrics_file(options->metrics_file, text, size,
-					    options->allowed ?
-						    options->allowed->path :
-						    NULL);
+					    list->paths.items,
+					    list->paths.count);
 	free(text);
 	if (!result)
 		return true;

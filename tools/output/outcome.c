@@ -52,7 +52,7 @@ static void print_text(FILE *out, const struct report *report)
 static bool wants_pager(const struct report_options *options)
 {
 	return options->on_terminal && !options->no_pager && !options->json &&
-	       (options->diff || options->list);
+	       (options->diff || options->list || options->dmesg);
 }
 
 static int print_report(struct report *report)
@@ -63,6 +63,8 @@ static int print_report(struct report *report)
 
 	if (options->learn)
 		result = print_learnt(out, report);
+	else if (options->dmesg)
+		result = print_log(out, report->verdict);
 	else if (options->list)
 		print_list(out, report);
 	else if (options->metrics)
@@ -75,7 +77,8 @@ static int print_report(struct report *report)
 		print_refusals(out, report);
 	if (pager_close(out) || result)
 		return -1;
-	if (options->learn || options->list || options->metrics)
+	if (options->learn || options->dmesg || options->list ||
+	    options->metrics)
 		mention_unexplained(report);
 	return exit_status(report);
 }

@@ -70,12 +70,29 @@ char *describe_code_checked(const struct report *report);
 void print_code_unchecked(FILE *out, const struct report *report);
 void json_set_code_summary(json_object *summary, const struct verdict *verdict);
 
-/* allowed.c: What --allow and --learn print. */
+/* allowed.c: What --allow prints. */
 
 /* These three do nothing without --allow. The first fills in the report's @refusals. */
 void apply_allow_list(struct report *report);
 void print_refusals(FILE *out, const struct report *report);
 void json_print_refusals(FILE *out, const struct report *report);
+
+/* accepted.c: The findings and gaps that an allow-list can accept, and those that it does. */
+
+bool is_accepted_site(const struct report *report,
+		      const struct finding *finding);
+bool is_accepted_gap(const struct report *report, const struct gap *gap);
+/* Both return the rule that accepts it or would, to free(), or NULL. */
+char *site_rule(const struct report *report, const struct finding *finding);
+char *gap_rule(const struct gap *gap);
+/* Both take over @rule, and do nothing without one. */
+void print_wanted_rule(FILE *out, const struct report *report, char *rule);
+void json_set_rule(json_object *item, char *rule);
+
+size_t count_accepted(const struct report *report);
+void print_accepted(FILE *out, const struct report *report);
+
+/* learnt.c: What --learn prints. */
 
 /* An allow-list that the verdict passes. Prints nothing if it fails. */
 int print_learnt(FILE *out, const struct report *report);
@@ -94,9 +111,33 @@ void json_set_attached(json_object *item, const struct report *report,
 
 /* at.c: Was the instruction at this address modified, and by what? */
 
+struct answer {
+	const struct place *place;
+	const struct object *object; /* NULL: not checked */
+	const struct site *site; /* NULL: not modified */
+};
+
+typedef VEC(struct answer) answer_list;
+
+answer_list answers_for(const struct verdict *verdict,
+			const struct places *places);
+void print_answer(FILE *out, const struct report *report,
+		  const struct answer *answer);
+json_object *answer_record(const struct report *report,
+			   const struct answer *answer);
+
 /* The answers decide what counts as unexplained, and may make the report incomplete. */
 void print_answers(FILE *out, struct report *report,
 		   const struct places *places);
+
+/* crash.c: What the kernel says of itself: its log, how it crashed, and what tainted it. */
+
+/* These three do nothing for a kernel that has not crashed, or does not tell. */
+void print_crash(FILE *out, const struct report *report);
+void json_set_crash(json_object *head, const struct report *report);
+void print_context(FILE *out, const struct report *report);
+
+int print_log(FILE *out, const struct verdict *verdict);
 
 /* comparison.c: --compare: how two kernels of one build differ, by decision. */
 
@@ -179,9 +220,9 @@ void print_metrics(FILE *out, const struct report_options *options,
  * failure itself and returns false, since the check has its own outcome to report.
  */
 bool save_metrics(const struct report_options *options, struct report *report);
-/* The part that any program needs. @input, which may be NULL, is spared. Errors do not name @path. */
+/* The part that any program needs. @inputs are spared. Errors do not name @path. */
 int write_metrics_file(const char *path, const char *text, size_t size,
-		       const char *input);
+		       const char *const *inputs, size_t nr_inputs);
 /* Removes an earlier run's metrics, where no new ones can be written. It needs no memory. */
 void withdraw_metrics(const char *path);
 

@@ -10,6 +10,8 @@
 #include "check/decisions.h"
 
 #define JSON_VERSION 1
+/* How the name of a tracepoint's static key starts. */
+#define TRACEPOINT_KEY "tracepoint "
 
 #define EXIT_UNEXPLAINED 1
 #define EXIT_NOT_ALLOWED 3
@@ -27,6 +29,7 @@ struct report_options {
 	const struct verdict *other; /* of --compare, or NULL */
 	const struct allow_list *allowed; /* or NULL */
 	bool learn;
+	bool dmesg;
 	bool diff;
 	bool json;
 	bool metrics;
@@ -71,6 +74,7 @@ struct report {
 	finding_list unchecked_changes; /* those of them that have no mechanism */
 	VEC(struct gap) gaps;
 	VEC(struct attached_site) attached; /* by address; only for --diff */
+	finding_list accepted; /* unexplained, but covered by a rule of --allow */
 	refusal_list refusals; /* by --allow */
 	u64 unexplained; /* among what was asked about */
 	char *incomplete; /* why this report cannot be a pass, or NULL */

@@ -85,11 +85,17 @@ static void print_finding(FILE *out, const struct report *report,
 			"NOT ALLOWED: all is explained in %s, but the allow-list lacks %zu of its hooks and modules.",
 			subject, report->refusals.count);
 	else
-		print_line(out, report, GREEN,
-			   "OK: every %s is explained in %s.",
+		print_line(out, report,
+			   report->verdict->has_crashed ? YELLOW : GREEN,
+			   "%s every %s is explained%s in %s.",
+			   report->verdict->has_crashed ? "CRASHED, though" :
+							  "OK:",
 			   report->verdict->since_path ?
 				   "change since the snapshot" :
 				   "changed byte",
+			   count_accepted(report) ?
+				   ", or accepted by the allow-list," :
+				   "",
 			   subject);
 	free(places);
 }

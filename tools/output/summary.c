@@ -94,6 +94,7 @@ static void print_unexplained_site(FILE *out, const struct report *report,
 		   "unexplained: 0x%" PRIx64 " %s: %s -> %s%s (%s)",
 		   site->address, name, disk, live,
 		   size < site->size ? "..." : "", site->detail);
+	print_wanted_rule(out, report, site_rule(report, finding));
 	free(name);
 	free(disk);
 	free(live);
@@ -178,8 +179,11 @@ static void print_named_decisions(FILE *out, const struct report *report)
 void print_summary(FILE *out, const struct report *report)
 {
 	print_sentence(out, report);
+	print_crash(out, report);
 	print_unexplained(out, report);
 	print_refusals(out, report);
+	if (report->unexplained || report->refusals.count)
+		print_context(out, report);
 	print_heading(out, report);
 	print_table(out, report);
 	print_named_decisions(out, report);

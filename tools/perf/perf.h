@@ -40,7 +40,7 @@ static inline const u8 *take_bytes(struct cursor *cursor, u64 count, u64 size)
 	const u8 *bytes = cursor->at;
 
 	if (count > cursor->left / size) {
-		*cursor = (struct cursor){ .is_short = true };
+		*cursor = (struct cursor){ bytes, 0, true };
 		return NULL;
 	}
 	cursor->at += count * size;

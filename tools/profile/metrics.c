@@ -85,7 +85,7 @@ int save_profile_metrics(const char *path, const struct profile *profile)
 		print_profile_metrics(memory, profile);
 	result = !memory || fclose(memory) ?
 			 fail("%m") :
-			 write_metrics_file(path, text, size, NULL);
+			 write_metrics_file(path, text, size, NULL, 0);
 	free(text);
 	return result ?
 		       fail("cannot write the metrics to %s: %s. Name another file.",

@@ -5,6 +5,8 @@
 #include "util/memory.h"
 #include "util/util.h"
 
+#define TRACING_HOOKS "*probe* *tracepoint f* lsm perf-event"
+
 const char *const group_names[NR_GROUPS] = {
 	[GROUP_MITIGATION] = "mitigation",
 	[GROUP_HARDENING] = "hardening",
@@ -76,27 +78,27 @@ const struct rule common_rules[] = {
 	{ "live patch", .group = GROUP_TRACING, .hooks = "livepatch",
 	  .routines = "klp_ftrace_handler" },
 	{ "perf", .group = GROUP_TRACING,
-	  .hooks = "k*probe* *tracepoint f[em]* lsm",
+	  .hooks = "[ku]*probe* *tracepoint f[em]* lsm",
 	  .flags = RULE_OWNS_CALLEES | RULE_SHARED,
 	  .routines =
 		  "__perf_event_overflow __perf_event_task_sched_* perf_event_task_tick perf_event_output* perf_output_* "
 		  "perf_prepare_sample perf_callchain* perf_swevent_* *__perf_sw_event perf_tp_event" },
-	{ "trace buffer", .group = GROUP_TRACING, .hooks = "*",
+	{ "trace buffer", .group = GROUP_TRACING, .hooks = TRACING_HOOKS,
 	  .flags = RULE_SHARED,
 	  .routines =
 		  "ring_buffer_* __rb_reserve_next* rb_reserve_next_event* rb_commit* rb_move_tail* rb_end_commit* "
 		  "rb_add_timestamp* rb_event_length* rb_update_event* rb_wakeups* trace_clock* tracing_gen_ctx* "
 		  "trace_buffer_* trace_event_buffer_* call_filter_check_discard filter_match_preds* __buffer_unlock_commit*" },
-	{ "ftrace", .group = GROUP_TRACING, .hooks = "*",
+	{ "ftrace", .group = GROUP_TRACING, .hooks = TRACING_HOOKS,
 	  .flags = RULE_TRAMPOLINE | RULE_OWNS_CALLEES,
 	  .routines = "ftrace_trampoline" },
-	{ "ftrace", .group = GROUP_TRACING, .hooks = "*",
+	{ "ftrace", .group = GROUP_TRACING, .hooks = TRACING_HOOKS,
 	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "ftrace_call* ftrace_regs_call* ftrace_common ftrace_graph_call* *ftrace_ops_list_func ftrace_ops_assist_func "
 		  "ftrace_ops_test call_direct_funcs ftrace_stub* __fentry__" },
 	{ "BPF entry", .group = GROUP_TRACING,
-	  .hooks = "k*probe* *tracepoint f[em]* lsm", .flags = RULE_SHARED,
+	  .hooks = "[ku]*probe* *tracepoint f[em]* lsm", .flags = RULE_SHARED,
 	  .routines =
 		  "__bpf_prog_enter* __bpf_prog_exit* __bpf_tramp_e* trace_call_bpf" },
 	/* A trampoline also calls the function that it wraps. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Saves a kernel as one file; docs/snapshots.md describes it. */
+/* Saves a kernel as one file; docs/sources.md describes it. */
 #ifndef SNAPSHOT_KERNEL_H
 #define SNAPSHOT_KERNEL_H
 

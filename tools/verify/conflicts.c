@@ -33,6 +33,12 @@ static int check_monitoring(const struct options *options)
 			       is_standard_input(options->verify.live)))
 		return fail(
 			"--watch reads its files again for each check. Give it a file, not standard input.");
+	if (report->dmesg &&
+	    (asks_for_more || report->json || report->metrics ||
+	     options->watch || options->pid || options->allow.count ||
+	     *report->patterns))
+		return fail(
+			"--dmesg prints the kernel's log and nothing else. Give it only --live and the options that find files.");
 	if (options->interval && !options->watch)
 		return fail("--interval goes with --watch. Add that.");
 	return 0;
@@ -42,7 +48,7 @@ static int check_combination(const struct options *options)
 {
 	const struct verify_options *verify = &options->verify;
 	const struct report_options *report = &options->report;
-	bool places_from_input = false;
+	size_t readers = 0;
 
 	if (options->pid &&
 	    (verify->live || verify->since || *verify->module_dirs))
@@ -62,11 +68,12 @@ static int check_combination(const struct options *options)
 		return fail(
 			"--compare sets two whole kernels side by side. Leave out --pid, --since, --list, --at, --only and names.");
 	vec_for_each(place, &report->places)
-		places_from_input |= !strcmp(*place, "-");
-	if (places_from_input + is_standard_input(verify->live) +
+		readers |= !strcmp(*place, "-");
+	vec_for_each(path, &options->allow)
+		readers += is_standard_input(*path);
+	if (readers + is_standard_input(verify->live) +
 		    is_standard_input(verify->since) +
 		    is_standard_input(options->compare) +
-		    is_standard_input(options->allow) +
 		    is_standard_input(verify->vmlinux) >
 	    1)
 		return fail(
@@ -79,21 +86,23 @@ static int prepare_policy(struct options *options)
 {
 	struct report_options *report = &options->report;
 
-	if (!options->allow && !report->learn)
+	if (!options->allow.count && !report->learn)
 		return 0;
 	if (options->pid || options->compare || report->places.count ||
 	    *report->patterns)
 		return fail(
 			"--allow and --learn are about the whole of one kernel. Leave out --pid, --compare, --at and names.");
-	if (report->learn &&
-	    (options->allow || report->json || report->list || report->diff))
+	if (report->learn && (options->allow.count || report->json ||
+			      report->list || report->diff))
 		return fail(
 			"--learn prints an allow-list and nothing else. Leave out --allow, --json, --list and --diff.");
 	options->verify.for_listing = true;
-	if (!options->allow)
-		return 0;
-	report->allowed = &options->allowed;
-	return allow_list_read(&options->allowed, options->allow);
+	vec_for_each(path, &options->allow) {
+		report->allowed = &options->allowed;
+		if (allow_list_read(&options->allowed, *path))
+			return -1;
+	}
+	return 0;
 }
 
 /* A file that happens to share a function's or a module's name is no mistake. */

@@ -28,13 +28,15 @@ static const char help[] =
 	"      --interval SECONDS  between a watch's full checks (default: 60)\n"
 	"\n"
 	"Audit a machine:\n"
-	"      --allow FILE        name each hook and foreign module that is not on this list\n"
+	"      --allow FILE|DIR    name each hook and foreign module that is not on this list;\n"
+	"                          may be repeated\n"
 	"      --learn             print such a list, which this machine passes\n"
 	"      --strict            fail if anything was left unchecked\n"
 	"\n"
 	"Check something other than the running kernel:\n"
 	"      --live FILE         a snapshot, a copy, a memory dump or /proc/kcore;\n"
 	"                          - is standard input\n"
+	"      --dmesg             print the log of the kernel in that dump\n"
 	"      --pid PID           a process, against the files that it has mapped\n"
 	"\n"
 	"Say where the files are:\n"
@@ -67,6 +69,7 @@ enum {
 	COMPARE,
 	ALLOW,
 	LEARN,
+	DMESG,
 	WATCH,
 	INTERVAL,
 	JSON,
@@ -94,6 +97,7 @@ static const struct option long_options[] = {
 	{ "compare", required_argument, NULL, COMPARE },
 	{ "allow", required_argument, NULL, ALLOW },
 	{ "learn", no_argument, NULL, LEARN },
+	{ "dmesg", no_argument, NULL, DMESG },
 	{ "watch", no_argument, NULL, WATCH },
 	{ "interval", required_argument, NULL, INTERVAL },
 	{ "json", no_argument, NULL, JSON },
@@ -155,10 +159,10 @@ static int parse_option(int option, struct options *options)
 		options->compare = optarg;
 		return 0;
 	case ALLOW:
-		if (options->allow)
-			return fail(
-				"--allow takes one list. Join them with cat, and give it - for standard input.");
-		options->allow = optarg;
+		vec_push(&options->allow, optarg);
+		return 0;
+	case DMESG:
+		options->report.dmesg = options->verify.wants_log = true;
 		return 0;
 	case LEARN:
 		options->report.learn = true;

@@ -14,7 +14,7 @@ struct options {
 	VEC(const char *) module_dirs;
 	const char *cache;
 	const char *compare;
-	const char *allow;
+	VEC(const char *) allow;
 	struct allow_list allowed;
 	bool watch;
 	unsigned int interval; /* 0: the default */

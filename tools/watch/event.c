@@ -72,6 +72,16 @@ static bool decode_fork(const u8 *body, size_t size, struct code_event *event)
 	return event->pid != event->parent;
 }
 
+static bool decode_program(const u8 *body, size_t size,
+			   struct code_event *event)
+{
+	if (size < 2 * sizeof(u32) || get16(body) != PERF_BPF_EVENT_PROG_LOAD)
+		return false;
+	event->kind = EVENT_PROGRAM_LOADED;
+	event->program = get32(body + 4);
+	return true;
+}
+
 bool decode_event(const u8 *record, size_t size, struct code_event *event)
 {
 	struct perf_event_header header;
@@ -89,6 +99,8 @@ bool decode_event(const u8 *record, size_t size, struct code_event *event)
 		return decode_poke(record, size, event);
 	case PERF_RECORD_KSYMBOL:
 		return decode_symbol(record, size, event);
+	case PERF_RECORD_BPF_EVENT:
+		return decode_program(record, size, event);
 	case PERF_RECORD_COMM:
 		return decode_name(record, size, event);
 	case PERF_RECORD_FORK:

@@ -15,6 +15,7 @@ enum event_kind {
 	EVENT_CODE_REMOVED,
 	EVENT_NAME, /* the process is now called @name */
 	EVENT_FORK,
+	EVENT_PROGRAM_LOADED, /* it follows the EVENT_CODE_ADDED of its functions */
 };
 
 struct poke {
@@ -32,6 +33,7 @@ struct code_event {
 	u64 address;
 	struct poke poke;
 	u32 code_size;
+	u32 program;
 	bool is_bpf;
 	char *name; /* to free() */
 };

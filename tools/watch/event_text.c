@@ -5,10 +5,6 @@
 #include "util/util.h"
 #include "watch/event_text.h"
 
-/* The kernel patches in batches, with pauses between them. */
-#define LONGEST_PAUSE (250 * MILLISECOND)
-#define LONGEST_BURST (30 * SECOND)
-
 static const struct {
 	const char *kind, *to, *verb;
 } deeds[NR_DEEDS] = {
@@ -60,6 +56,7 @@ void end_burst(struct event_printer *event_printer)
 {
 	struct burst *burst = &event_printer->burst;
 
+	end_feature_probes(event_printer);
 	if (burst->deed)
 		say_burst(event_printer->printer, burst);
 	vec_for_each(place, &burst->places)
@@ -71,7 +68,11 @@ void end_burst(struct event_printer *event_printer)
 u64 burst_deadline(const struct event_printer *event_printer)
 {
 	const struct burst *burst = &event_printer->burst;
+	const struct feature_probes *probes = &event_printer->probes;
 
+	if (probes->count || probes->open.name)
+		return min_u64(probes->last + LONGEST_PAUSE,
+			       probes->began + LONGEST_BURST);
 	return burst->deed ? min_u64(burst->last + LONGEST_PAUSE,
 				     burst->began + LONGEST_BURST) :
 			     UINT64_MAX;
@@ -107,6 +108,9 @@ static void add_to_burst(struct event_printer *event_printer, enum deed deed,
 	burst->last = event->time;
 	vec_push(&burst->places, describe_place(&event_printer->scan->outline,
 						deed, event->address));
+	if (deed == DEED_HOOK || deed == DEED_PROBE)
+		note_attachment(event_printer, event,
+				*vec_last(&burst->places));
 	event_printer->wants_check = true;
 }
 
@@ -126,6 +130,10 @@ static void say_decision(struct event_printer *event_printer,
 			     .sites = decision->sites.count };
 
 	end_burst(event_printer);
+	if (decision->kind == CONTROL_KEY && !strcmp(state, "on") &&
+	    starts_with(decision->name, TRACEPOINT_KEY))
+		note_attachment(event_printer, event,
+				decision->name + strlen(TRACEPOINT_KEY));
 	if (decision->kind == CONTROL_KEY)
 		say_line(event_printer->printer, line, "turned %s %s (%s)",
 			 state, decision->name, count);
@@ -228,26 +236,6 @@ static void follow_scaffolding(struct event_printer *event_printer,
 			 (struct vp_range){ event->address, event->code_size });
 }
 
-static void say_program(struct event_printer *event_printer,
-			const struct code_event *event)
-{
-	struct actor actor = actor_of(event_printer->commands, event->pid);
-	bool is_added = event->kind == EVENT_CODE_ADDED;
-	char *size = count_of(event->code_size, "byte");
-
-	end_burst(event_printer);
-	say_line(event_printer->printer,
-		 (struct line){ .time = event->time,
-				.event = "change",
-				.actor = &actor,
-				.kind = "bpf",
-				.name = event->name,
-				.to = is_added ? "loaded" : "absent" },
-		 "%s %s (%s)", is_added ? "loaded" : "freed", event->name,
-		 size);
-	free(size);
-}
-
 void print_event(void *context, const struct code_event *event)
 {
 	struct event_printer *event_printer = context;
@@ -260,9 +248,12 @@ void print_event(void *context, const struct code_event *event)
 	case EVENT_CODE_ADDED:
 	case EVENT_CODE_REMOVED:
 		if (event->is_bpf)
-			say_program(event_printer, event);
+			follow_program(event_printer, event);
 		else
 			follow_scaffolding(event_printer, event);
+		break;
+	case EVENT_PROGRAM_LOADED:
+		note_program(event_printer, event);
 		break;
 	default:
 		commands_learn(event_printer->commands, event);
@@ -272,6 +263,9 @@ void print_event(void *context, const struct code_event *event)
 void event_printer_free(struct event_printer *event_printer)
 {
 	end_burst(event_printer);
+	vec_for_each(unjudged, &event_printer->unjudged)
+		free(unjudged->name);
+	vec_free(&event_printer->unjudged);
 	vec_free(&event_printer->scaffolding);
 	free(event_printer->commands);
 }

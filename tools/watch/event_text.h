@@ -49,6 +49,10 @@ void say_line(const struct printer *printer, struct line line,
 
 /* event_text.c */
 
+/* The kernel patches in batches, with pauses between them. */
+#define LONGEST_PAUSE (250 * MILLISECOND)
+#define LONGEST_BURST (30 * SECOND)
+
 /* Pokes of one kind by one process, with nothing between them. */
 struct burst {
 	enum deed deed; /* DEED_NONE: there is none */
@@ -56,6 +60,25 @@ struct burst {
 	u64 began;
 	u64 last;
 	VEC(char *) places;
+};
+
+/* libbpf asks what the kernel can do by loading tiny programs and closing them. */
+struct feature_probes {
+	struct actor actor;
+	u64 began;
+	u64 last;
+	u64 count;
+	struct code_event
+		open; /* has a name while it may yet turn out to be one */
+};
+
+/* A program that was loaded or a place that was hooked, which no check has seen yet. */
+struct unjudged {
+	u64 time;
+	struct actor actor;
+	bool is_program;
+	u32 program; /* 0 until its event has come */
+	char *name;
 };
 
 struct event_printer {
@@ -66,6 +89,8 @@ struct event_printer {
 	VEC(struct vp_range)
 	scaffolding; /* ftrace's trampolines, probes' slots */
 	struct burst burst;
+	struct feature_probes probes;
+	VEC(struct unjudged) unjudged; /* only with an allow-list */
 	bool wants_check; /* only a full check can say whose a change is, and if it is sound */
 };
 
@@ -75,6 +100,26 @@ void print_event(void *context, const struct code_event *event);
 u64 burst_deadline(const struct event_printer *event_printer);
 void end_burst(struct event_printer *event_printer);
 void event_printer_free(struct event_printer *event_printer);
+
+/* programs.c: The lines for BPF programs that come and go. */
+
+/* Takes an EVENT_CODE_ADDED or an EVENT_CODE_REMOVED. */
+void follow_program(struct event_printer *event_printer,
+		    const struct code_event *event);
+void end_feature_probes(struct event_printer *event_printer);
+/* The name in a symbol "bpf_prog_TAG_NAME", which may be empty; NULL for other symbols. */
+const char *program_name_in(const char *symbol);
+bool is_feature_probe_name(const char *name);
+
+/* unjudged.c: Holds what was gone before a check could see it against the allow-list. */
+
+/* Takes an EVENT_CODE_ADDED or an EVENT_PROGRAM_LOADED. */
+void note_program(struct event_printer *event_printer,
+		  const struct code_event *event);
+void note_attachment(struct event_printer *event_printer,
+		     const struct code_event *event, const char *place);
+/* Judges all that came before @scan began and is not in it. Returns whether all is allowed. */
+bool judge_unseen(struct event_printer *event_printer, const struct scan *scan);
 
 /* difference.c: What a full check has found that the watch has not yet said. */
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linkhash.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 
 #include "util/util.h"
 #include "watch/event_text.h"
@@ -42,11 +43,31 @@ static void say_as_json(FILE *out, const struct line *line, const char *text)
 	free(date);
 }
 
+/* systemd names the stream, since a child that inherits the variable may write elsewhere. */
+static bool is_journal(FILE *out)
+{
+	const char *stream = getenv("JOURNAL_STREAM");
+	struct stat status;
+	char *own;
+	bool is_same;
+
+	if (!stream || fstat(fileno(out), &status))
+		return false;
+	own = xasprintf("%ju:%ju", (uintmax_t)status.st_dev,
+			(uintmax_t)status.st_ino);
+	is_same = !strcmp(own, stream);
+	free(own);
+	return is_same;
+}
+
 static void say_as_text(const struct printer *printer, const struct line *line,
 			const char *text)
 {
 	char *date = local_date(line->time);
 
+	if ((line->colour == RED || line->colour == YELLOW) &&
+	    is_journal(printer->out))
+		fputs(line->colour == RED ? "<3>" : "<4>", printer->out);
 	print_line(printer->out,
 		   &(struct report){ .options = printer->options },
 		   line->colour, "%s %s", date, text);

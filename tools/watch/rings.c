@@ -36,6 +36,7 @@ static struct perf_event_attr attributes_of(const struct ring *ring)
 		.clockid = CLOCK_MONOTONIC,
 		.text_poke = ring->is_for_code,
 		.ksymbol = ring->is_for_code,
+		.bpf_event = ring->is_for_code,
 		.comm = !ring->is_for_code,
 		.task = !ring->is_for_code,
 		.watermark = 1,

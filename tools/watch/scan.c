@@ -134,6 +134,43 @@ int compare_facts(const void *left, const void *right)
 						  compare_u64(a->sum, b->sum);
 }
 
+/* The events of all system calls hang from two tracepoints. */
+static u64 sum_of_place(const char *name)
+{
+	size_t size = strcspn(name, "+ ");
+
+	if (starts_with(name, "sys_enter_") || starts_with(name, "sys_exit_"))
+		size = strchr(name + strlen("sys_"), '_') - name;
+	return lzma_crc64((const u8 *)name, size, 0);
+}
+
+static void add_hooked(struct scan *scan, const struct verdict *verdict)
+{
+	vec_for_each(hook, &verdict->hooks) {
+		vec_push(&scan->hooked, hook->program);
+		vec_for_each(target, &hook->targets)
+			vec_push(&scan->hooked, sum_of_place(target->name));
+	}
+	vec_sort(&scan->hooked, compare_keys);
+}
+
+static bool has_key(const struct scan *scan, u64 key)
+{
+	size_t at = vec_count_below(&scan->hooked, key);
+
+	return at < scan->hooked.count && scan->hooked.items[at] == key;
+}
+
+bool scan_has_program(const struct scan *scan, u32 program)
+{
+	return program && has_key(scan, program);
+}
+
+bool scan_has_hook_on(const struct scan *scan, const char *place)
+{
+	return has_key(scan, sum_of_place(place));
+}
+
 static void add_facts(struct scan *scan, const struct report *report)
 {
 	vec_for_each(finding, &report->listed)
@@ -162,6 +199,7 @@ void scan_fill(struct scan *scan, struct report *report)
 	decisions_of(report->verdict, &scan->decisions);
 	add_sites(scan, report->verdict);
 	add_facts(scan, report);
+	add_hooked(scan, report->verdict);
 }
 
 void scan_fail(struct scan *scan, const char *reason)
@@ -177,6 +215,7 @@ void scan_free(struct scan *scan)
 	free(scan->poked_at);
 	vec_free(&scan->sites);
 	vec_free(&scan->facts);
+	vec_free(&scan->hooked);
 	*scan = (struct scan){};
 }
 

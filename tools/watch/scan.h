@@ -47,6 +47,8 @@ struct scan {
 	struct decisions decisions; /* pokes keep the states up to date */
 	u64 *poked_at; /* for each decision */
 	VEC(struct decided_site) sites; /* by address */
+	VEC(u64)
+	hooked; /* sorted: the IDs of programs, and sums of the names of targets */
 	VEC(struct fact) facts; /* see compare_facts() */
 };
 
@@ -69,6 +71,9 @@ void scan_forget_module(struct scan *scan, const char *name);
 /* NULL if no key or call has a site there. */
 const struct decided_site *decided_site_at(const struct scan *scan,
 					   u64 address);
+bool scan_has_program(const struct scan *scan, u32 program);
+/* Anywhere in that function, or on that tracepoint. */
+bool scan_has_hook_on(const struct scan *scan, const char *place);
 int compare_facts(const void *left, const void *right);
 
 /* checker.c: Makes full checks on a thread of its own, so that events need not wait for them. */

@@ -20,6 +20,7 @@
 #define REST_PER_CHECK 9
 
 struct watch {
+	struct report_options options;
 	struct printer printer;
 	struct checker checker;
 	struct event_printer event_printer;
@@ -30,6 +31,8 @@ struct watch {
 	u64 interval;
 	u64 next_check;
 	u64 rested_at;
+	struct allow_list reread; /* in force after a SIGHUP */
+	bool owes_rereading;
 	bool owes_verdict;
 	u64 verdict_asked_at;
 	int status; /* of the last check */
@@ -48,6 +51,13 @@ int parse_interval(const char *text, unsigned int *seconds)
 			text, LONGEST_INTERVAL);
 	*seconds = number;
 	return 0;
+}
+
+/* A finding wins over all that could not be checked, and that over the allow-list. */
+static void note_status(struct watch *watch, int status)
+{
+	if (status && (!watch->worst || status < watch->worst))
+		watch->worst = status;
 }
 
 static void check_soon(struct watch *watch)
@@ -71,6 +81,9 @@ static void say_lost(struct watch *watch, u64 count, const char *what)
 				.colour = YELLOW,
 				.more = more },
 		 "lost %s; the next check finds what stays changed", what);
+	/* What has come and gone meanwhile cannot be judged. */
+	if (watch->checker.report.allowed)
+		note_status(watch, EXIT_TROUBLE);
 	check_soon(watch);
 }
 
@@ -109,12 +122,6 @@ static void read_uevents(struct watch *watch)
 	}
 }
 
-/* A finding wins over all that could not be checked, and that over the allow-list. */
-static int worse_of(int a, int b)
-{
-	return a && b ? (int)min_u64(a, b) : a ?: b;
-}
-
 static void note_verdict(struct watch *watch, const struct scan *fresh)
 {
 	bool is_owed = watch->owes_verdict &&
@@ -125,9 +132,9 @@ static void note_verdict(struct watch *watch, const struct scan *fresh)
 		say_verdict(&watch->printer, fresh);
 	watch->owes_verdict &= !is_owed;
 	watch->status = fresh->status;
-	watch->worst = worse_of(watch->worst, fresh->status);
+	note_status(watch, fresh->status);
 	if (fresh->metrics_failed)
-		watch->worst = worse_of(watch->worst, EXIT_TROUBLE);
+		note_status(watch, EXIT_TROUBLE);
 	free(watch->reason);
 	watch->reason = xstrdup(fresh->reason ?: "");
 }
@@ -154,6 +161,8 @@ static void make_scan(struct watch *watch, struct scan fresh)
 	end_burst(&watch->event_printer);
 	if (is_usable)
 		say_changes(&watch->printer, &watch->scan, &fresh);
+	if (!judge_unseen(&watch->event_printer, &fresh))
+		note_status(watch, EXIT_NOT_ALLOWED);
 	note_verdict(watch, &fresh);
 	scan_free(is_usable ? &watch->scan : &fresh);
 	if (is_usable)
@@ -184,13 +193,46 @@ static void say_start(const struct watch *watch, const struct verdict *outline,
 		 why_no_events ?: "");
 }
 
+static bool can_reread(const struct allow_list *list)
+{
+	if (!list)
+		return false;
+	vec_for_each(path, &list->paths)
+		if (!strcmp(*path, "-") || starts_with(*path, "/dev/"))
+			return false;
+	return true;
+}
+
+/* Only while no check uses the list. After a mistake in it, the old rules stay. */
+static void reread_allow_list(struct watch *watch)
+{
+	struct allow_list list = {};
+	int result = 0;
+
+	watch->owes_rereading = false;
+	vec_for_each(path, &watch->checker.report.allowed->paths)
+		result = result ?: allow_list_read(&list, *path);
+	if (result) {
+		complain("the old allow-list stays in force: %s", last_error());
+		note_status(watch, EXIT_TROUBLE);
+		allow_list_free(&list);
+		return;
+	}
+	allow_list_free(&watch->reread);
+	watch->reread = list;
+	watch->options.allowed = watch->checker.report.allowed = &watch->reread;
+}
+
 /* Returns whether to go on. */
 static bool read_signal(struct watch *watch)
 {
 	struct signalfd_siginfo signal;
 
-	if (read(watch->signals, &signal, sizeof(signal)) < 0 ||
-	    signal.ssi_signo != SIGUSR1)
+	if (read(watch->signals, &signal, sizeof(signal)) < 0)
+		return false;
+	if (signal.ssi_signo == SIGHUP && can_reread(watch->options.allowed))
+		watch->owes_rereading = true;
+	else if (signal.ssi_signo != SIGUSR1)
 		return false;
 	watch->owes_verdict = true;
 	watch->verdict_asked_at = clock_now();
@@ -308,6 +350,8 @@ static bool take_turn(struct watch *watch)
 		return false;
 	if (clock_now() >= check_is_due_at(watch)) {
 		watch->next_check = UINT64_MAX;
+		if (watch->owes_rereading)
+			reread_allow_list(watch);
 		checker_start(&watch->checker);
 	}
 	return true;
@@ -315,12 +359,17 @@ static bool take_turn(struct watch *watch)
 
 static void watch_free(struct watch *watch)
 {
+	end_burst(&watch->event_printer);
+	if (!judge_unseen(&watch->event_printer,
+			  &(struct scan){ .began = UINT64_MAX }))
+		note_status(watch, EXIT_NOT_ALLOWED);
 	event_printer_free(&watch->event_printer);
 	/* A check cannot be called off, and nobody wants to wait for it. */
 	if (watch->checker.is_busy)
 		_exit(ferror(watch->printer.out) ? EXIT_TROUBLE : watch->worst);
 	rings_close(&watch->rings);
 	scan_free(&watch->scan);
+	allow_list_free(&watch->reread);
 	free(watch->reason);
 	close(watch->checker.fd);
 	close(watch->signals);
@@ -331,7 +380,8 @@ int watch_kernel(const struct verify_options *verify,
 		 const struct report_options *report, unsigned int seconds)
 {
 	struct watch watch = {
-		.printer = { stdout, report },
+		.options = *report,
+		.printer = { stdout, &watch.options },
 		.checker = { .verify = *verify,
 			     .report = *report,
 			     .fd = eventfd(0, EFD_CLOEXEC) },

@@ -33,6 +33,17 @@ static int relocate(struct check *check, struct module_image *image,
 			      arm64_model_of(check)->avoids_adrp);
 }
 
+static u64 jump_target(const u8 *code, u64 address)
+{
+	u64 target = a64_branch_target(get32(code), address);
+
+	return address % A64_SIZE == 0 &&
+			       get32(code) ==
+				       a64_branch(A64_B, address, target) ?
+		       target :
+		       0;
+}
+
 static replay_step *const steps[] = {
 	arm64_replay_shadow_stack,
 	arm64_replay_alternatives,
@@ -56,6 +67,8 @@ const struct arch arm64_arch = {
 	.relocates_itself = true,
 	.is_module_space = arm64_is_module_space,
 	.looks_like_probe = arm64_looks_like_probe,
+	.jump_target = jump_target,
+	.jump_size = A64_SIZE,
 	.steps = steps,
 	.explainers = explainers,
 	.known_tables = known_tables,

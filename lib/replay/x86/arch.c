@@ -30,6 +30,11 @@ static int start(struct check *check)
 	return 0;
 }
 
+static u64 jump_target(const u8 *code, u64 address)
+{
+	return *code == OP_JMP ? branch_target(code, address) : 0;
+}
+
 /*
  * The kernel first writes ftrace sites, jump labels and static calls early in boot,
  * but it goes on rewriting them, so here they come after the rest.
@@ -73,6 +78,8 @@ const struct arch x86_arch = {
 	.relocated_value = x86_relocated_value,
 	.is_module_space = x86_is_module_space,
 	.looks_like_probe = x86_looks_like_probe,
+	.jump_target = jump_target,
+	.jump_size = BRANCH_SIZE,
 	.steps = steps,
 	.explainers = explainers,
 	.known_tables = known_tables,

@@ -1,0 +1,63 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# --watch --allow judges what is gone again before any check.
+# run: all 6.12
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../verify.sh
+. "$(dirname "$0")/../verify.sh"
+# shellcheck source=lib/watch.sh
+. "$(dirname "$0")/lib/watch.sh"
+
+# watch_with RULE...
+watch_with() {
+	rm -rf $WATCH
+	printf '%s\n' 'hook * * * kernel' "$@" >/run/allow
+	start_watch --json --interval 3600 --allow /run/allow
+	await '.verdict == "explained"'
+}
+
+# The watch is stopped meanwhile, so that no check can see any of it.
+briefly() {
+	kill -STOP "$(watch_pid)"
+	load-bpf timer task leave
+	perf stat -o /dev/null -e signal:signal_generate true
+	sleep 1
+	kill -CONT "$(watch_pid)"
+	await '.name == "tracepoint signal_generate" and .to == "off"'
+	check_now
+}
+
+test_a_brief_program_and_a_brief_tracepoint_give_3() {
+	watch_with 'hook * * bpf:vp_other process:load-bpf' 'hook * sched_* * process:perf'
+	briefly
+	expect_jq '[["load-bpf","vp_timer"],["perf","signal_generate"]]' \
+		-s 'map(select(.kind == "not-allowed") | [.process, .name]) | sort'
+	expect_equal 3 "$(stop_watch)" status
+}
+
+test_with_their_rules_they_give_0() {
+	watch_with 'hook perf-event cpu-clock bpf:vp_timer process:load-bpf' \
+		'hook tracepoint signal_generate * process:perf'
+	briefly
+	expect_equal 0 "$(stop_watch)" "status after $(<stdout)"
+}
+
+test_feature_probes_take_few_lines() {
+	watch_with 'hook * * * process:bpftrace'
+	bpftrace -e 'kprobe:vfs_rmdir { @a++ } BEGIN { exit() }' &>/dev/null
+	check_now
+	grep '"bpf"' stdout | jq -r .text
+	expect_jq true -s 'any(.name == "feature probes") and (map(select(.kind == "bpf")) | length < 20)'
+	expect_equal 0 "$(stop_watch)" "status after $(grep not-allowed stdout)"
+}
+
+test_a_mistake_in_a_list_that_is_read_again_leaves_the_old_one() {
+	watch_with
+	echo 'hook kprob * * *' >/run/allow
+	kill -HUP "$(watch_pid)"
+	wait_until grep -q 'the old allow-list stays in force: .*line 1' $WATCH/errors
+	expect_equal 2 "$(stop_watch)" status
+}
+
+run_tests

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/util.h"
+#include "watch/event_text.h"
+
+#define PROGRAM_PREFIX "bpf_prog_0123456789abcdef"
+#define LARGEST_FEATURE_PROBE 256
+
+const char *program_name_in(const char *symbol)
+{
+	if (!starts_with(symbol, "bpf_prog_") ||
+	    strlen(symbol) < strlen(PROGRAM_PREFIX))
+		return NULL;
+	symbol += strlen(PROGRAM_PREFIX);
+	return symbol + (*symbol == '_');
+}
+
+bool is_feature_probe_name(const char *name)
+{
+	return name && (!*name || starts_with(name, "libbpf_") ||
+			!strcmp(name, "det_arg_ctx"));
+}
+
+static void say_program(const struct event_printer *event_printer,
+			const struct code_event *event)
+{
+	struct actor actor = actor_of(event_printer->commands, event->pid);
+	bool is_added = event->kind == EVENT_CODE_ADDED;
+	char *size = count_of(event->code_size, "byte");
+
+	say_line(event_printer->printer,
+		 (struct line){ .time = event->time,
+				.event = "change",
+				.actor = &actor,
+				.kind = "bpf",
+				.name = event->name,
+				.to = is_added ? "loaded" : "absent" },
+		 "%s %s (%s)", is_added ? "loaded" : "freed", event->name,
+		 size);
+	free(size);
+}
+
+void end_feature_probes(struct event_printer *event_printer)
+{
+	struct feature_probes *probes = &event_printer->probes;
+	char *count = count_of(probes->count, "tiny program");
+
+	if (probes->count)
+		say_line(
+			event_printer->printer,
+			(struct line){ .time = probes->began,
+				       .event = "change",
+				       .actor = &probes->actor,
+				       .kind = "bpf",
+				       .name = "feature probes",
+				       .to = "absent" },
+			"loaded and freed %s, as libbpf does to probe features",
+			count);
+	if (probes->open.name)
+		say_program(event_printer, &probes->open);
+	free(probes->open.name);
+	*probes = (struct feature_probes){};
+	free(count);
+}
+
+static void open_probe(struct event_printer *event_printer,
+		       const struct code_event *event)
+{
+	struct feature_probes *probes = &event_printer->probes;
+
+	if (!probes->count || probes->open.name ||
+	    probes->actor.pid != event->pid ||
+	    event->time > burst_deadline(event_printer)) {
+		end_burst(event_printer);
+		probes->actor = actor_of(event_printer->commands, event->pid);
+		probes->began = event->time;
+	}
+	probes->last = event->time;
+	probes->open = *event;
+	probes->open.name = xstrdup(event->name);
+}
+
+void follow_program(struct event_printer *event_printer,
+		    const struct code_event *event)
+{
+	struct feature_probes *probes = &event_printer->probes;
+	bool is_added = event->kind == EVENT_CODE_ADDED;
+
+	if (is_added)
+		note_program(event_printer, event);
+	if (is_added && event->code_size <= LARGEST_FEATURE_PROBE &&
+	    is_feature_probe_name(program_name_in(event->name))) {
+		open_probe(event_printer, event);
+	} else if (!is_added && probes->open.name &&
+		   probes->open.address == event->address) {
+		free(probes->open.name);
+		probes->open.name = NULL;
+		probes->count++;
+	} else {
+		end_burst(event_printer);
+		say_program(event_printer, event);
+	}
+}
