@@ -99,9 +99,15 @@ test_the_allow_list_is_used() {
 	expect_match '^vfs_link +kprobe' stdout
 }
 
+# The finding of the last case is gone again, so each of them can succeed.
+test_the_runbooks_commands_work_as_typed() {
+	awk '/^```/ { inside = !inside; next } inside' "$TOP/docs/runbook.md" | sed 's/^sudo //' >script
+	expect_status 0 in_systemd env -C "$PWD" PATH="/usr/local/bin:$PATH" bash -ex script
+	expect_match '^OK: ' stdout
+}
+
 test_evidence_is_kept_once_and_its_folder_is_bounded() {
 	touch $STATE/evidence/199{1..5}.snapshot
-	rm $STATE/findings
 	add_probe 'p vfs_link'
 	expect_status 1 ctl start vmlinux-verify.service
 	expect_match '^<4>evidence' /run/report

@@ -17,7 +17,8 @@ tests:
           - exp_labels: {instance: a, severity: critical}
             exp_annotations:
               summary: "a: nothing explains 2 of the kernel's changed sites"
-              description: Run vmlinux-snapshot there to keep the evidence, and verify-vmlinux to see it.
+              description: Do not reboot it yet. The evidence is in /var/lib/vmlinux-verify/evidence.
+              runbook: docs/runbook.md#vmlinuxunexplainedcode
       - eval_time: 5m
         alertname: VmlinuxNotAllowed
         exp_alerts:
@@ -25,6 +26,7 @@ tests:
             exp_annotations:
               summary: "a: the allow-list lacks 1 of the hooks and modules"
               description: journalctl -u vmlinux-verify.service names them.
+              runbook: docs/runbook.md#vmlinuxnotallowed
 
   - name: one failed check is forgiven, and two are not
     interval: 5m

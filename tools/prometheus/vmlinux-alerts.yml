@@ -10,7 +10,8 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }}: nothing explains {{ $value }} of the kernel's changed sites"
-          description: Run vmlinux-snapshot there to keep the evidence, and verify-vmlinux to see it.
+          description: Do not reboot it yet. The evidence is in /var/lib/vmlinux-verify/evidence.
+          runbook: docs/runbook.md#vmlinuxunexplainedcode
 
       - alert: VmlinuxNotAllowed
         expr: vmlinux_not_allowed > 0
@@ -19,6 +20,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: the allow-list lacks {{ $value }} of the hooks and modules"
           description: journalctl -u vmlinux-verify.service names them.
+          runbook: docs/runbook.md#vmlinuxnotallowed
 
       # One failure can be bad luck. This waits for a second.
       - alert: VmlinuxCheckIncomplete
@@ -29,6 +31,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: the kernel cannot be checked"
           description: journalctl -u vmlinux-verify.service says why.
+          runbook: docs/runbook.md#vmlinuxcheckincomplete
 
       # The wait lets a machine that has been off make its first check.
       - alert: VmlinuxCheckStopped
@@ -39,6 +42,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: the kernel was last checked {{ $value | humanizeDuration }} ago"
           description: See systemctl status vmlinux-verify.timer vmlinux-verify.service there.
+          runbook: docs/runbook.md#vmlinuxcheckstopped
 
       - alert: VmlinuxMetricsGone
         expr: |
@@ -51,6 +55,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: the exporter no longer has the kernel's check"
           description: Its file has been removed, or cannot be read.
+          runbook: docs/runbook.md#vmlinuxmetricsgone
 
       # Alone with its fingerprint, where others of its job and kernel build share one.
       - alert: VmlinuxOddMachine
@@ -66,3 +71,4 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: its kernel has decided otherwise than its peers"
           description: verify-vmlinux --compare, with a peer's snapshot, says in what.
+          runbook: docs/runbook.md#vmlinuxoddmachine

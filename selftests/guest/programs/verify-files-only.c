@@ -27,6 +27,11 @@ void check_pointers(struct check *check)
 	(void)check;
 }
 
+void read_history(struct verdict *verdict, struct state *state, bool wants_log)
+{
+	(void)verdict, (void)state, (void)wants_log;
+}
+
 void take_inventory(struct verdict *verdict, struct state *state,
 		    const struct module_list *modules, bool with_holders)
 {
