@@ -9,7 +9,11 @@
 . "$(dirname "$0")/../sample.sh"
 # shellcheck source=../fleet.sh
 . "$(dirname "$0")/../fleet.sh"
+# shellcheck source=../profile/host.sh
+. "$(dirname "$0")/../profile/host.sh"
 
+capture saving profiles mitigations=off fast
+PROFILE=$CAPTURE/fast
 use_sample again
 SECOND=$SAMPLE/snapshot
 use_sample usual
@@ -62,8 +66,11 @@ test_promtool_accepts_every_verdict() {
 	write_metrics 1 planted planted
 	write_metrics 0 renamed renamed
 	write_metrics 2 failed missing
-	for machine in "${MACHINES[@]}"; do
-		expect_status 0 "$BIN/promtool" check metrics <"$FLEET/$machine/vmlinux.prom"
+	for machine in first second; do
+		expect_status 0 vmlinux-profile "$PROFILE" --metrics-file "$FLEET/$machine/vmlinux-profile.prom"
+	done
+	for machine in "$FLEET"/*/*.prom; do
+		expect_status 0 "$BIN/promtool" check metrics <"$machine"
 	done
 }
 
@@ -97,6 +104,16 @@ test_the_manuals_query_finds_the_odd_machine() {
 	expect_machines "$(awk '/^```/ { inside = /promql/; next } inside' "$TOP/docs/fleet.md")" planted
 	expect_machines 'vmlinux_kernel_info and on (fingerprint) vmlinux_kernel_info{instance="first"}' \
 		first renamed second
+}
+
+test_the_manuals_query_gives_the_fleets_shares() {
+	local query expected
+	# shellcheck disable=SC2016
+	query=$(sed -n 's/^The fleet.s mean is `\(.*\)`\.$/\1/p' "$TOP/docs/fleet.md")
+	expected=$(vmlinux-profile --json "$PROFILE" |
+		jq -r '[.groups[] | select(.samples > 0) | "\(.group)=\(.share * 1000 | round)"] | sort | join(" ")')
+	answers "$query" "$expected" '"\(.metric.group)=\(.value[1] | tonumber * 1000 | round)"' ||
+		fail "expected $expected in $(<stdout)"
 }
 
 test_each_alert_names_its_machine() {

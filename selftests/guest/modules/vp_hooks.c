@@ -64,13 +64,15 @@ static u64 vp_hooks_watched;
 static void add_breakpoint(void)
 {
 	struct perf_event_attr attr;
+	unsigned long events;
 
 	hw_breakpoint_init(&attr);
 	attr.bp_addr = (unsigned long)&vp_hooks_watched;
 	attr.bp_len = sizeof(vp_hooks_watched);
 	attr.bp_type = HW_BREAKPOINT_W;
-	WARN_ON(IS_ERR((__force void *)register_wide_hw_breakpoint(
-		&attr, vp_hooks_written, NULL)));
+	events = (__force unsigned long)register_wide_hw_breakpoint(
+		&attr, vp_hooks_written, NULL);
+	WARN_ON(IS_ERR_VALUE(events));
 }
 
 static struct nf_hook_ops filter = { .hook = vp_hooks_filter,
