@@ -23,6 +23,7 @@ ROWS = [
     ["tools/output"],
     ["tools/snapshot", "tools/process", "tools/stat", "tools/gdb"],
     ["tools/perf"],
+    ["lib"],
     ["lib/check"],
     ["lib/replay"],
     ["lib/state"],
@@ -41,6 +42,9 @@ def folder_of(path):
     # The top folder has the module's own files, and its format, which the tools compile too.
     if len(path.parts) == 1:
         return "common" if path.stem == "elf_synth" else "module"
+    # Any layer may use the verdicts that it names.
+    if path.name == "vmlinux.h":
+        return "lib/util"
     return "/".join(path.parts[:-1][:2]) if path.parts[0] in ("lib", "tools") else path.parts[0]
 
 

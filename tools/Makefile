@@ -42,6 +42,9 @@ fuzzers: $(FUZZERS)
 print-cflags:
 	$(info $(ALL_CFLAGS))
 
+print-libs:
+	$(info $(LIBS))
+
 libraries:
 	@PKG_CONFIG='$(PKG_CONFIG)' tools/check-libraries $(CC) $(CPPFLAGS) $(CFLAGS)
 
@@ -72,4 +75,4 @@ $(FUZZERS): $(O)/%: $(O)/selftests/%.o $(LIBRARY)
 
 -include $(shell find $(O) -name '*.d' 2>/dev/null)
 
-.PHONY: programs guest-programs unit-tests fuzzers print-cflags libraries
+.PHONY: programs guest-programs unit-tests fuzzers print-cflags print-libs libraries

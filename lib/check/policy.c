@@ -243,8 +243,11 @@ bool may_load_program(const struct allow_list *list, const char *command,
 	char *words[NR_HOOK_WORDS] = {
 		[WORD_HANDLER] = program ? xasprintf("bpf:%s", program) : NULL
 	};
+	bool is_allowed;
 
-	return allows_process(list, command, words);
+	/* Whoever loads a program for a cgroup or a device may leave it there without an owner. */
+	is_allowed = program && allows_owner(list, words, &(struct owner){});
+	return allows_process(list, command, words) || is_allowed;
 }
 
 /* Nothing says which process has written to tracefs or loaded a module. */

@@ -110,7 +110,8 @@ def btf():
 
 
 SEEDS = {
-    "allow": [b"hook k*probe vfs_[rw]* bpf:count process:a\\x20b # why\r\n",
+    "allow": [b"unchecked a 0123456789ab\ncode a-b\npatch f* module:a\n",
+              b"hook k*probe vfs_[rw]* bpf:count process:a\\x20b # why\r\n",
               b"module my-driver 0123456789ab\nhook * vfs_read * module:a-b\n"],
     "btf": [btf()],
     "code_event": [bytes([kind]) + bytes(15) + b"\5\0\5\0" + bytes(28) for kind in (3, 7, 17, 20)],

@@ -123,7 +123,7 @@ test_evidence_is_kept_once_and_its_folder_is_bounded() {
 test_the_watch_is_a_service_that_reloads() {
 	expect_status 1 ctl is-enabled vmlinux-watch.service
 	mkdir /etc/systemd/system/vmlinux-watch.service.d
-	printf '[Service]\nStandardOutput=truncate:/run/watched\n' >/etc/systemd/system/vmlinux-watch.service.d/log.conf
+	printf '[Service]\nStandardOutput=append:/run/watched\n' >/etc/systemd/system/vmlinux-watch.service.d/log.conf
 	ctl daemon-reload
 	add_probe 'p vfs_link'
 	ctl start vmlinux-watch.service

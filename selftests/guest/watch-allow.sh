@@ -47,9 +47,8 @@ test_feature_probes_take_few_lines() {
 	watch_with 'hook * * * process:bpftrace'
 	bpftrace -e 'kprobe:vfs_rmdir { @a++ } BEGIN { exit() }' &>/dev/null
 	check_now
-	grep '"bpf"' stdout | jq -r .text
 	expect_jq true -s 'any(.name == "feature probes") and (map(select(.kind == "bpf")) | length < 20)'
-	expect_equal 0 "$(stop_watch)" "status after $(grep not-allowed stdout)"
+	expect_equal 0 "$(stop_watch)" "status after $(<stdout)"
 }
 
 test_a_mistake_in_a_list_that_is_read_again_leaves_the_old_one() {

@@ -104,6 +104,59 @@ static void a_program_needs_one_holder_and_an_event_all(void)
 	EXPECT_STR("hook tracepoint t bpf:f process:first\n", lacking(""));
 }
 
+static void a_containers_identifiers_are_not_learnt(void)
+{
+	static const char *const cases[][3] = {
+		{ "cgroup", "device:/docker-8d89cec8bfcb4865.scope",
+		  "device:/docker-*.scope" },
+		{ "cgroup",
+		  "device:/uid_1b2c3d4e_0a1b_4c2d_9e8f_0123456789ab/x",
+		  "device:/uid_*/x" },
+		{ "cgroup", "device:/a 123456", "device:/a\\x20123456" },
+		{ "tc", "ingress:veth1a2b3c4", "ingress:veth*" },
+		{ "xdp", "eth0@net4026532237", "eth0@net*" },
+		{ "uprobe", "/bin/big+0x1234567", "/bin/big+0x1234567" },
+	};
+	struct hook *hook = add_hook("", "", "f", (struct owner){});
+	char rule[256];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		hook->kind = cases[i][0];
+		hook->targets.items->name = cases[i][1];
+		snprintf(rule, sizeof(rule), "hook %s %s f unknown\n",
+			 cases[i][0], cases[i][2]);
+		EXPECT_STR(rule, lacking(""));
+		EXPECT_STR("", lacking(rule));
+	}
+}
+
+static void only_a_program_that_cannot_run_shares_another_places_rule(void)
+{
+	static const char rule[] = "hook kprobe vfs_read bpf:f process:agent";
+	struct hook *hook =
+		add_hook("program", "kprobe", "f", process("agent"));
+
+	hook->program = 1;
+	hook->program_type = "kprobe";
+	EXPECT_STR("", lacking(rule));
+	hook->owners.items->name = "other";
+	EXPECT_STR("hook program kprobe bpf:f process:other\n", lacking(rule));
+	hook->owners.items->name = "agent";
+	hook->targets.items->name = hook->program_type = "socket_filter";
+	EXPECT_STR("hook program socket_filter bpf:f process:agent\n",
+		   lacking(rule));
+}
+
+static void only_a_distributions_module_needs_no_rule_for_its_hooks(void)
+{
+	add_module("kvm_amd", "");
+	add_hook("pointer", "key", "f",
+		 (struct owner){ OWNER_MODULE, "kvm_amd", 0 });
+	EXPECT_STR("", lacking(""));
+	verdict.taints.items->letters = "E";
+	EXPECT_STR("hook pointer key f module:kvm_amd\n", lacking("module *"));
+}
+
 static void an_address_in_an_event_is_not_learnt(void)
 {
 	add_hook("kprobe", "f+0x10", "h",
@@ -228,6 +281,9 @@ static const struct test_case cases[] = {
 	TEST_CASE(every_target_needs_a_rule),
 	TEST_CASE(a_hook_without_target_or_owner_needs_one_too),
 	TEST_CASE(a_program_needs_one_holder_and_an_event_all),
+	TEST_CASE(a_containers_identifiers_are_not_learnt),
+	TEST_CASE(only_a_program_that_cannot_run_shares_another_places_rule),
+	TEST_CASE(only_a_distributions_module_needs_no_rule_for_its_hooks),
 	TEST_CASE(an_address_in_an_event_is_not_learnt),
 	TEST_CASE(only_foreign_modules_need_a_rule),
 	TEST_CASE(lines_as_editors_save_them),

@@ -21,16 +21,17 @@ void mark_incomplete(struct report *report, const char *format, ...)
 	report->incomplete = xstrdup(reason);
 }
 
+/* A gap that failed has already given its own reason. */
 static void mark_missing_files(struct report *report)
 {
 	const struct gap *first = NULL;
 	size_t count = 0;
 
 	vec_for_each(gap, &report->gaps)
-		if (gap->kind == GAP_NO_FILE && !is_accepted_gap(report, gap) &&
+		if (outcome_of_gap(gap) && !is_accepted_gap(report, gap) &&
 		    !count++)
 			first = gap;
-	if (!first)
+	if (!first || report->incomplete)
 		return;
 	if (report->verdict->pid)
 		mark_incomplete(report, "%s was not compared: %s.",

@@ -31,7 +31,7 @@ static void add_site(struct report *report, const struct object *object,
 	}
 	if (is_unchecked_change(site))
 		vec_push(&report->unchecked_changes, finding);
-	if (site->checked == UNCONFIRMED) {
+	if (outcome_of_site(site) == VMLINUX_INCOMPLETE) {
 		vec_push(&report->unconfirmed, finding);
 		return;
 	}

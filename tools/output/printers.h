@@ -109,7 +109,7 @@ void print_attached(FILE *out, const struct report *report,
 void json_set_attached(json_object *item, const struct report *report,
 		       const struct site *site);
 
-/* at.c: Was the instruction at this address modified, and by what? */
+/* answers.c: Was the instruction at this address modified, and by what? */
 
 struct answer {
 	const struct place *place;
@@ -125,6 +125,8 @@ void print_answer(FILE *out, const struct report *report,
 		  const struct answer *answer);
 json_object *answer_record(const struct report *report,
 			   const struct answer *answer);
+
+/* at.c: --at: the answers as a report. */
 
 /* The answers decide what counts as unexplained, and may make the report incomplete. */
 void print_answers(FILE *out, struct report *report,

@@ -8,13 +8,14 @@
 #include "check/allow_list.h"
 #include "check/compare.h"
 #include "check/decisions.h"
+#include "check/outcome.h"
 
 #define JSON_VERSION 1
 /* How the name of a tracepoint's static key starts. */
 #define TRACEPOINT_KEY "tracepoint "
 
-#define EXIT_UNEXPLAINED 1
-#define EXIT_NOT_ALLOWED 3
+#define EXIT_UNEXPLAINED VMLINUX_UNEXPLAINED
+#define EXIT_NOT_ALLOWED VMLINUX_NOT_ALLOWED
 #define NR_STATUSES 4
 
 /* By exit status, for JSON and metrics. */

@@ -68,14 +68,10 @@ void end_burst(struct event_printer *event_printer)
 u64 burst_deadline(const struct event_printer *event_printer)
 {
 	const struct burst *burst = &event_printer->burst;
-	const struct feature_probes *probes = &event_printer->probes;
 
-	if (probes->count || probes->open.name)
-		return min_u64(probes->last + LONGEST_PAUSE,
-			       probes->began + LONGEST_BURST);
 	return burst->deed ? min_u64(burst->last + LONGEST_PAUSE,
 				     burst->began + LONGEST_BURST) :
-			     UINT64_MAX;
+			     feature_probes_deadline(&event_printer->probes);
 }
 
 /* A hook is on a whole function, wherever its site lies. */
@@ -234,6 +230,17 @@ static void follow_scaffolding(struct event_printer *event_printer,
 	if (event->kind == EVENT_CODE_ADDED)
 		vec_push(&event_printer->scaffolding,
 			 (struct vp_range){ event->address, event->code_size });
+}
+
+static void follow_program(struct event_printer *event_printer,
+			   const struct code_event *event)
+{
+	if (event->kind == EVENT_CODE_ADDED)
+		note_program(event_printer, event);
+	if (add_to_feature_probes(&event_printer->probes, event))
+		return;
+	end_burst(event_printer);
+	tell_program(event_printer, event);
 }
 
 void print_event(void *context, const struct code_event *event)

@@ -103,9 +103,13 @@ void event_printer_free(struct event_printer *event_printer);
 
 /* programs.c: The lines for BPF programs that come and go. */
 
-/* Takes an EVENT_CODE_ADDED or an EVENT_CODE_REMOVED. */
-void follow_program(struct event_printer *event_printer,
-		    const struct code_event *event);
+/* These two take an EVENT_CODE_ADDED or an EVENT_CODE_REMOVED. The first says if it fits. */
+bool add_to_feature_probes(struct feature_probes *probes,
+			   const struct code_event *event);
+void tell_program(struct event_printer *event_printer,
+		  const struct code_event *event);
+/* UINT64_MAX if none are waiting to be told. */
+u64 feature_probes_deadline(const struct feature_probes *probes);
 void end_feature_probes(struct event_printer *event_printer);
 /* The name in a symbol "bpf_prog_TAG_NAME", which may be empty; NULL for other symbols. */
 const char *program_name_in(const char *symbol);

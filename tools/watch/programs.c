@@ -62,41 +62,59 @@ void end_feature_probes(struct event_printer *event_printer)
 	free(count);
 }
 
-static void open_probe(struct event_printer *event_printer,
+u64 feature_probes_deadline(const struct feature_probes *probes)
+{
+	if (!probes->count && !probes->open.name)
+		return UINT64_MAX;
+	return min_u64(probes->last + LONGEST_PAUSE,
+		       probes->began + LONGEST_BURST);
+}
+
+static bool may_be_probe(const struct code_event *event)
+{
+	return event->kind == EVENT_CODE_ADDED &&
+	       event->code_size <= LARGEST_FEATURE_PROBE &&
+	       is_feature_probe_name(program_name_in(event->name));
+}
+
+static void open_probe(struct feature_probes *probes,
 		       const struct code_event *event)
 {
-	struct feature_probes *probes = &event_printer->probes;
-
-	if (!probes->count || probes->open.name ||
-	    probes->actor.pid != event->pid ||
-	    event->time > burst_deadline(event_printer)) {
-		end_burst(event_printer);
-		probes->actor = actor_of(event_printer->commands, event->pid);
-		probes->began = event->time;
-	}
 	probes->last = event->time;
 	probes->open = *event;
 	probes->open.name = xstrdup(event->name);
 }
 
-void follow_program(struct event_printer *event_printer,
-		    const struct code_event *event)
+bool add_to_feature_probes(struct feature_probes *probes,
+			   const struct code_event *event)
 {
-	struct feature_probes *probes = &event_printer->probes;
-	bool is_added = event->kind == EVENT_CODE_ADDED;
-
-	if (is_added)
-		note_program(event_printer, event);
-	if (is_added && event->code_size <= LARGEST_FEATURE_PROBE &&
-	    is_feature_probe_name(program_name_in(event->name))) {
-		open_probe(event_printer, event);
-	} else if (!is_added && probes->open.name &&
-		   probes->open.address == event->address) {
+	if (probes->open.name) {
+		if (event->kind != EVENT_CODE_REMOVED ||
+		    probes->open.address != event->address)
+			return false;
 		free(probes->open.name);
 		probes->open.name = NULL;
 		probes->count++;
-	} else {
-		end_burst(event_printer);
-		say_program(event_printer, event);
+		return true;
 	}
+	if (!probes->count || !may_be_probe(event) ||
+	    probes->actor.pid != event->pid ||
+	    event->time > feature_probes_deadline(probes))
+		return false;
+	open_probe(probes, event);
+	return true;
+}
+
+void tell_program(struct event_printer *event_printer,
+		  const struct code_event *event)
+{
+	struct feature_probes *probes = &event_printer->probes;
+
+	if (!may_be_probe(event)) {
+		say_program(event_printer, event);
+		return;
+	}
+	probes->actor = actor_of(event_printer->commands, event->pid);
+	probes->began = event->time;
+	open_probe(probes, event);
 }

@@ -53,11 +53,9 @@ int parse_interval(const char *text, unsigned int *seconds)
 	return 0;
 }
 
-/* A finding wins over all that could not be checked, and that over the allow-list. */
 static void note_status(struct watch *watch, int status)
 {
-	if (status && (!watch->worst || status < watch->worst))
-		watch->worst = status;
+	watch->worst = worse_of(watch->worst, status);
 }
 
 static void check_soon(struct watch *watch)
