@@ -69,8 +69,11 @@ def compare_kernel(folder):
     compare("native", "600 modules / unpacking all on two cores", timed(*verify(many)),
             unpack_on_two_cores(payload, folder), 1.3)
 
-    size = int(subprocess.check_output(f"{unpacker_of(payload)} -dc | wc -c", shell=True,
-                                       stdin=open(payload)))
+    with open(payload) as packed, open(f"{folder}/vmlinux", "w") as plain:
+        subprocess.check_call([unpacker_of(payload), "-dc"], stdin=packed, stdout=plain)
+    compare("native", "One --at, from a plain vmlinux / unpacking",
+            timed(*verify(few, "--vmlinux", plain.name, "--at", "vfs_read+5")), unpack, 0.4)
+    size = os.path.getsize(plain.name)
     for count, path, limit in (20, few, 1.75), (600, many, 2.5):
         compare_memory("native", f"Peak memory, {count} modules / unpacked image",
                        run(*verify(path))[1], size, limit)
