@@ -66,8 +66,8 @@ test_the_check_outlasts_an_upgrade() {
 	in_systemd mount -t tmpfs tmpfs /boot
 	in_systemd mount -t tmpfs tmpfs /lib/modules
 	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
-	expect_match /var/cache/vmlinux-verify/ $STATE/report
-	expect_no_match '^unchecked: module' $STATE/report
+	expect_match /var/cache/vmlinux-verify/ "$STATE"/report
+	expect_no_match '^unchecked: module' "$STATE"/report
 	expect_status 0 in_systemd /usr/local/bin/verify-vmlinux
 }
 
@@ -75,7 +75,7 @@ test_the_metrics_go_where_the_exporter_reads() {
 	[[ ! -e "$METRICS" ]]
 	install -d -o 1001 "$(dirname "$METRICS")"
 	ctl start vmlinux-verify.service || fail "$(cat /run/report)"
-	expect_match ftrace $STATE/report
+	expect_match ftrace "$STATE"/report
 	expect_match '^vmlinux_verdict\{verdict="explained"\} 1$' "$METRICS"
 	expect_no_match vmlinux_not_allowed "$METRICS"
 	expect_equal 'vmlinux.prom 644' "$(find "$(dirname "$METRICS")" -type f -printf '%f %m')"
@@ -107,11 +107,11 @@ test_the_runbooks_commands_work_as_typed() {
 }
 
 test_evidence_is_kept_once_and_its_folder_is_bounded() {
-	touch $STATE/evidence/199{1..5}.snapshot
+	touch "$STATE"/evidence/199{1..5}.snapshot
 	add_probe 'p vfs_link'
 	expect_status 1 ctl start vmlinux-verify.service
 	expect_match '^<4>evidence' /run/report
-	expect_equal 5 "$(find $STATE/evidence -type f | wc -l)"
+	expect_equal 5 "$(find "$STATE"/evidence -type f | wc -l)"
 	[[ -e $STATE/evidence/1991.snapshot ]]
 	expect_status 1 ctl start vmlinux-verify.service
 	expect_no_match '^<4>evidence' /run/report

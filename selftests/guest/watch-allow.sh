@@ -11,7 +11,7 @@
 
 # watch_with RULE...
 watch_with() {
-	rm -rf $WATCH
+	rm -rf "$WATCH"
 	printf '%s\n' 'hook * * * kernel' "$@" >/run/allow
 	start_watch --json --interval 3600 --allow /run/allow
 	await '.verdict == "explained"'
@@ -55,7 +55,7 @@ test_a_mistake_in_a_list_that_is_read_again_leaves_the_old_one() {
 	watch_with
 	echo 'hook kprob * * *' >/run/allow
 	kill -HUP "$(watch_pid)"
-	wait_until grep -q 'the old allow-list stays in force: .*line 1' $WATCH/errors
+	wait_until grep -q 'the old allow-list stays in force: .*line 1' "$WATCH"/errors
 	expect_equal 2 "$(stop_watch)" status
 }
 

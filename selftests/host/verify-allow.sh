@@ -96,7 +96,7 @@ test_a_rule_accepts_a_jump_into_a_module_and_nothing_else() {
 	jump inside "$from" $((to + 9))
 	jump kernel "$from" "$(address vfs_read)"
 	for file in longer inside kernel; do
-		expect_status 1 check $file --allow list
+		expect_status 1 check "$file" --allow list
 	done
 }
 
