@@ -63,15 +63,17 @@ char *rule_for_site(const struct verdict *verdict, const struct object *object,
 		    const struct site *site, const struct allow_list *list,
 		    bool *is_accepted)
 {
-	const struct code_range *code = code_at(&verdict->code, site->address);
-	const struct symbol *function = symbol_at(verdict, site->address);
 	struct exception exception = { .kind = EXCEPT_PATCH };
+	const struct code_range *code;
+	const struct symbol *function;
 	char *name, *rule;
 
 	*is_accepted = false;
 	if (verdict->pid || site->mechanism != MECH_UNEXPLAINED ||
 	    site->checked == UNCONFIRMED)
 		return NULL;
+	code = code_at(&verdict->code, site->address);
+	function = symbol_at(verdict, site->address);
 	if (code && code->kind == CODE_UNOWNED) {
 		exception = (struct exception){
 			EXCEPT_CODE, { module_at(verdict, code->allocator) }

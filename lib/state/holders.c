@@ -113,7 +113,7 @@ static void add_processes(struct walk *walk, holder_list *list)
 				      walk_symbol(walk, "bpf_link_fops_poll"),
 				      walk_symbol(walk, "perf_fops") };
 
-	visit_processes(walk, add_process, &search);
+	visit_processes(walk, true, add_process, &search);
 }
 
 static void add_pin(struct walk *walk, u64 inode, holder_list *list)

@@ -174,12 +174,14 @@ void read_inode_path(struct walk *walk, u64 inode, char *path, size_t room);
 /* Of a struct kernfs_node, such as a cgroup's. */
 void read_kernfs_path(struct walk *walk, u64 node, char *path, size_t room);
 
-/* tasks.c: Processes come and go all the time, so one that cannot be read is passed over. */
+/* tasks.c: Every process, with its threads. */
 
 typedef void process_visitor(struct walk *walk, u64 leader,
 			     const node_list *threads, void *context);
 
-void visit_processes(struct walk *walk, process_visitor *visit, void *context);
+/* Processes come and go all the time. With @may_skip, one that cannot be read is no trouble. */
+void visit_processes(struct walk *walk, bool may_skip, process_visitor *visit,
+		     void *context);
 
 /* held_hooks.c: Reads LIST_HOOKS and LIST_HOLDERS so that they fit each other. */
 

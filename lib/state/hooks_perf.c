@@ -146,6 +146,7 @@ void find_perf_events(struct walk *walk, found_hooks *hooks)
 	add_cpus(walk, hooks);
 	/* It counts the events of tasks, among others. Most machines have none. */
 	if (walk_variable(walk, "perf_sched_count", sizeof(u32), 1))
-		visit_processes(walk, add_threads, hooks);
+		visit_processes(walk, walk->facts->live->running, add_threads,
+				hooks);
 	drop_twins(hooks, first);
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "state/hook_records.h"
 
-void visit_processes(struct walk *walk, process_visitor *visit, void *context)
+void visit_processes(struct walk *walk, bool may_skip, process_visitor *visit,
+		     void *context)
 {
 	u64 first = walk_symbol(walk, "init_task");
 	node_list leaders = walk_list(
@@ -18,7 +19,7 @@ void visit_processes(struct walk *walk, process_visitor *visit, void *context)
 
 		visit(walk, *leader, &threads, context);
 		vec_free(&threads);
-		walk->broken = false;
+		walk->broken &= !may_skip;
 		if (!walk_spend(walk, 0))
 			break;
 	}

@@ -36,7 +36,10 @@ static struct {
 static inline void put_bytes(const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		vec_push(&recording.bytes, ((const u8 *)bytes)[i]);
+		vec_push(&recording.bytes, 0);
+	if (size)
+		memcpy(recording.bytes.items + recording.bytes.count - size,
+		       bytes, size);
 }
 
 static inline void put_words(const u64 *words, size_t count)
