@@ -69,6 +69,11 @@ test_kprobes_bpf_and_a_live_patch() {
 }
 
 test_a_bpf_program_is_listed_once() {
+	if ! kernel_has DEBUG_INFO_BTF; then
+		expect_status 2 check "$DUMPS/probed" --list hooks
+		expect_match 'the list is incomplete' stderr
+		return
+	fi
 	STATE=probed expect_clean --list hooks
 	expect_jq "$(if has_fentry; then echo fentry; fi)" \
 		'[.hooks[] | select(.targets == ["vfs_symlink"]) | .kind] | join(" ")'

@@ -36,12 +36,6 @@ static void vp_hooks_freed(void *data, struct module *module)
 {
 }
 
-static unsigned int vp_hooks_filter(void *data, struct sk_buff *packet,
-				    const struct nf_hook_state *state)
-{
-	return NF_ACCEPT;
-}
-
 static int vp_hooks_notified(struct notifier_block *block, unsigned long action,
 			     void *data)
 {
@@ -75,9 +69,25 @@ static void add_breakpoint(void)
 	WARN_ON(IS_ERR_VALUE(events));
 }
 
+#ifdef CONFIG_NETFILTER
+static unsigned int vp_hooks_filter(void *data, struct sk_buff *packet,
+				    const struct nf_hook_state *state)
+{
+	return NF_ACCEPT;
+}
+
 static struct nf_hook_ops filter = { .hook = vp_hooks_filter,
 				     .pf = NFPROTO_IPV4,
 				     .hooknum = NF_INET_LOCAL_IN };
+
+static void add_filter(void)
+{
+	WARN_ON(nf_register_net_hook(&init_net, &filter));
+}
+#else
+#define add_filter()
+#endif
+
 static struct notifier_block notifier = { .notifier_call = vp_hooks_notified };
 static struct kprobe kprobe = { .symbol_name = "vfs_truncate",
 				.pre_handler = vp_hooks_before };
@@ -102,8 +112,8 @@ static int __init vp_hooks_init(void)
 		ftrace_set_filter(&tracer, function, strlen(function), 1) ||
 		register_ftrace_function(&tracer) ||
 		tracepoint_probe_register(module_free, vp_hooks_freed, NULL) ||
-		nf_register_net_hook(&init_net, &filter) ||
 		register_reboot_notifier(&notifier));
+	add_filter();
 	add_breakpoint();
 	if (callee)
 		static_call_update(vp_hooks_call,
