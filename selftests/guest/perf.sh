@@ -37,13 +37,13 @@ test_annotate_and_report_for_kernel_and_module() {
 	expect_match '% +\[k\] vp_spin_loop' stdout
 }
 
-# expect_top FUNCTION WANTED: top prints only the lines that have samples.
+# expect_top FUNCTION WANTED OPTION...: top prints only the lines that have samples.
 expect_top() {
 	local load top
 	mkfifo keys
 	exec 3<>keys
-	${AS:+"$AS"} stdbuf -oL perf top --stdio -d 2 -E 400 -e cpu-clock -F 250 --no-bpf-event \
-		--kallsyms live/kcore_dir/kallsyms <keys >screen 2>&1 &
+	${AS:+"$AS"} stdbuf -oL perf "${@:3}" --stdio -d 2 -E 400 -e cpu-clock -F 250 --no-bpf-event \
+		<keys >screen 2>&1 &
 	top=$!
 	# If its first sample is in a module whose .ko it can read, perf passes over the kcore.
 	wait_until grep -qsF '[kernel]' screen
@@ -56,13 +56,18 @@ expect_top() {
 	kill -KILL "$top" "$load"
 	rm keys
 	expect_live_samples screen "$2"
-	expect_match 'Disassembly of kcore' screen
+}
+
+test_top_in_one_step() {
+	expect_top kmem_cache_free "$WORK/kernel" --buildid-dir /dev/null top -k /proc/vmlinux
 }
 
 test_top_for_kernel_and_module() {
 	expect_status 0 vmlinux-snapshot --perf live/
-	expect_top kmem_cache_free "$WORK/kernel"
-	expect_top vp_spin_loop "$WORK/module"
+	expect_top kmem_cache_free "$WORK/kernel" top --kallsyms live/kcore_dir/kallsyms
+	expect_match 'Disassembly of kcore' screen
+	expect_top vp_spin_loop "$WORK/module" top --kallsyms live/kcore_dir/kallsyms
+	expect_match 'Disassembly of kcore' screen
 }
 
 test_console_user_needs_no_kallsyms() {
