@@ -98,8 +98,14 @@ test_two_bpf_trampolines_share_a_name() {
 	expect_sites_both_ways --only bpf
 	expect_site "$function" bpf 'direct call to bpf_trampoline_'
 	sysctl -q kernel.kptr_restrict=2 net.core.bpf_jit_harden=1
-	AS=without_heap expect_status 2 verify
-	expect_match "a change at $function\S* could not be judged.*/proc/kcore" stderr
+	if [[ $DEB_ARCH == amd64 ]]; then
+		AS=without_heap expect_status 2 verify
+		expect_match "a change at $function\S* could not be judged.*/proc/kcore" stderr
+	else
+		# The trampoline is out of a branch's reach, so no site holds the hidden address.
+		expect_match '<ftrace_caller>' <(objdump --disassemble="$function" /proc/vmlinux)
+		AS=without_heap expect_status 0 verify
+	fi
 	expect_clean
 	sysctl -q kernel.kptr_restrict=0 net.core.bpf_jit_harden=0
 	kill "$sleeper" "$holder"

@@ -37,6 +37,18 @@ static void linux_6_1_calls_either_common_caller(void)
 	EXPECT_REFUSED(CALL, NOP);
 }
 
+static void a_near_trampoline_whose_address_is_hidden_is_unconfirmed(void)
+{
+	start_6_1();
+	add_site(SITE);
+	print_list(
+		LIST_FTRACE,
+		"traced (1) R   D\n\tdirect-->bpf_trampoline_7+0x0/0x1000\n");
+	EXPECT_EXPLAINED(CALL, TO_CALLER, MECH_BPF, BY_STATE);
+	EXPECT_EXPLAINED(CALL, "97000000", MECH_BPF, UNCONFIRMED);
+	EXPECT_REFUSED(CALL, TO_REGS_CALLER);
+}
+
 static void start_with_call_ops(void)
 {
 	start_6_12();
@@ -111,6 +123,8 @@ int main(void)
 {
 	static const struct test_case cases[] = {
 		TEST_CASE(linux_6_1_calls_either_common_caller),
+		TEST_CASE(
+			a_near_trampoline_whose_address_is_hidden_is_unconfirmed),
 		TEST_CASE(a_function_points_at_its_only_tracer),
 		TEST_CASE(without_state_the_shared_ops_are_the_only_constant),
 		TEST_CASE(a_direct_call_must_be_in_reach),

@@ -116,6 +116,14 @@ static void judge_call(struct check *check, struct object *object,
 	case TRACING_ON:
 		set_cause(site, tracing_cause(check, traced));
 		code = call_for(check, object, site->address, traced);
+		/* A sysctl can hide the address of a trampoline that is within reach. */
+		if (traced->flags & TRACED_TARGET_HIDDEN && live != code &&
+		    a64_is_call(live) &&
+		    is_nameless(check,
+				a64_branch_target(live, site->address))) {
+			site->checked = UNCONFIRMED;
+			code = live;
+		}
 		break;
 	case TRACING_CONTRADICTS:
 		site->detail = DUPLICATES_DETAIL;
