@@ -22,7 +22,7 @@ test_the_manuals_program() {
 	expect_status 1 ./example changed "$VMLINUZ" "${folders[@]}"
 	expect_equal 'linux_banner: not a patch site' "$(<stdout)"
 	expect_status 2 ./example "$SAMPLE/snapshot" "$VMLINUZ" "${folders[0]}"
-	expect_status 2 ./example "$SAMPLE/copy" "$VMLINUZ" "${folders[@]}"
+	expect_status 0 ./example "$SAMPLE/copy" "$VMLINUZ" "${folders[@]}"
 	expect_status 2 ./example missing "$VMLINUZ"
 }
 
