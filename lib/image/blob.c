@@ -11,9 +11,6 @@
 #include "util/util.h"
 
 #define HUGE_PAGE (2 << 20)
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 #define ZERO_RUN (256 << 10)
 #define FIRST_READ (64 << 10)
 /* read() reports an I/O error properly, but of a vmlinux we need only a tenth. */
@@ -31,21 +28,6 @@ struct blob blob_new(size_t size)
 	/* Faulting in a kernel's worth of small pages costs more than checking it. */
 	madvise(bytes, size, MADV_HUGEPAGE);
 	return (struct blob){ bytes, size, size };
-}
-
-/* A failure, as before Linux 5.14, leaves the pages to whoever writes them. */
-static void populate(void *argument)
-{
-	const struct blob *blob = argument;
-
-	for (size_t at = 0; at < blob->mapped; at += HUGE_PAGE)
-		madvise(blob->bytes + at, min_u64(HUGE_PAGE, blob->mapped - at),
-			MADV_POPULATE_WRITE);
-}
-
-struct job *blob_populate(struct blob *blob)
-{
-	return blob->mapped ? job_start(populate, blob) : NULL;
 }
 
 struct blob blob_copy(const void *bytes, size_t size)

@@ -23,8 +23,6 @@ int blob_read(struct blob *blob, int fd);
 /* Zeroed, and quick to fill if it is large. */
 struct blob blob_new(size_t size);
 struct blob blob_copy(const void *bytes, size_t size);
-/* Has another CPU clear its pages meanwhile. Cancel the job before @blob moves or is freed. */
-struct job *blob_populate(struct blob *blob);
 void blob_free(struct blob *blob);
 /* For one from blob_new(): gives back what lies past its size, or under runs of zeros. */
 void blob_release_spare(struct blob *blob);

@@ -17,9 +17,6 @@
 #define LZ4_LEGACY_MAGIC 0x184c2102
 #define LZ4_LEGACY_BLOCK (8 << 20)
 
-/* Few files shrink by more. */
-#define USUAL_RATIO 12
-
 enum outcome {
 	DONE,
 	NO_ROOM,
@@ -284,7 +281,7 @@ static int too_large(void)
 int unpack(const u8 *bytes, size_t size, size_t size_hint, struct blob *out)
 {
 	const struct codec *codec = codec_of(bytes, size);
-	size_t room = size_hint ? size_hint + 1 : USUAL_RATIO * size;
+	size_t room = size_hint ? size_hint + 1 : 12 * size;
 
 	if (!codec)
 		return fail("its compression is none of the kernel's seven");
@@ -294,17 +291,11 @@ int unpack(const u8 *bytes, size_t size, size_t size_hint, struct blob *out)
 		struct attempt attempt = { .in = bytes,
 					   .in_size = size,
 					   .room = min_u64(room, BLOB_LIMIT) };
-		struct job *clearing;
 		enum outcome outcome;
 
 		*out = blob_new(attempt.room);
 		attempt.out = out->bytes;
-		/* A hint that no kernel lives up to must not cost memory. */
-		clearing = size_hint && size_hint < USUAL_RATIO * size ?
-				   blob_populate(out) :
-				   NULL;
 		outcome = unpack_members(codec, &attempt);
-		job_cancel(clearing);
 		out->size = attempt.made;
 		if (outcome == DONE) {
 			/* A third of a kernel is padding and bss. */

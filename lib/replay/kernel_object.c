@@ -4,12 +4,6 @@
 
 #define PAGE 4096
 
-struct type_loading {
-	const u8 *bytes;
-	size_t size;
-	struct types *types;
-};
-
 static int load_symbols(const struct check *check, struct object *kernel)
 {
 	u64 slide = check->live->kernel.slide;
@@ -28,21 +22,12 @@ static int load_symbols(const struct check *check, struct object *kernel)
 		"its kallsyms is damaged, or has a layout that this program does not know");
 }
 
-/* It runs as a job, beside steps that only read the file's bytes. */
-static void load_types(void *argument)
-{
-	struct type_loading *loading = argument;
-
-	loading->types = types_new(loading->bytes, loading->size);
-}
-
-static struct type_loading find_btf(const struct check *check)
+static struct types *load_types(const struct check *check)
 {
 	u64 start = kernel_symbol(check, "__start_BTF");
 	u64 size = kernel_symbol(check, "__stop_BTF") - start;
 
-	return (struct type_loading){ object_bytes(check->kernel, start, size),
-				      size, NULL };
+	return types_new(object_bytes(check->kernel, start, size), size);
 }
 
 static void load_sections(const struct check *check, struct object *kernel)
@@ -134,10 +119,7 @@ static int add_areas(struct check *check, bool code_only)
 int load_kernel(struct check *check)
 {
 	struct object *kernel = check->kernel = object_new(NULL);
-	struct type_loading btf;
-	struct job *job;
 	bool code_only;
-	int result;
 
 	vec_push(&check->verdict->objects, kernel);
 	kernel->path = xstrdup(check->file->path);
@@ -152,15 +134,9 @@ int load_kernel(struct check *check)
 		return -1;
 	code_only = lacks_data_symbols(&kernel->symbols);
 	if (add_data_symbols(check->file, check->live->kernel.release,
-			     kernel->bias, &kernel->symbols))
+			     kernel->bias, &kernel->symbols) ||
+	    add_areas(check, code_only))
 		return -1;
-	btf = find_btf(check);
-	job = job_start(load_types, &btf);
-	result = add_areas(check, code_only);
-	job_finish(job);
-	if (result)
-		types_free(btf.types);
-	else
-		check->types = btf.types;
-	return result;
+	check->types = load_types(check);
+	return 0;
 }

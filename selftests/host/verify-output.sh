@@ -166,7 +166,7 @@ test_colour_only_on_a_terminal() {
 
 test_closed_pipe_is_quiet_and_a_full_disk_is_not() {
 	(trap '' PIPE && report --diff 2>stderr | head -n 1 >stdout) || true
-	expect_match '^--- ' stdout
+	expect_match '^OK: ' stdout
 	expect_equal '' "$(<stderr)"
 	status=0
 	report 2>stderr >/dev/full || status=$?
