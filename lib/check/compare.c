@@ -1,32 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
 
-#define BLOCK 512
-#define PREFETCH_DISTANCE 16
-/* A foreign instruction can share a few bytes with the one that it replaces. */
-#define BRIDGED_GAP 3
-
-u64 next_difference(const u8 *a, const u8 *b, u64 from, u64 size)
+void merge_ranges(range_list *ranges)
 {
-	while (from + BLOCK <= size && !memcmp(a + from, b + from, BLOCK))
-		from += BLOCK;
-	while (from < size && a[from] == b[from])
-		from++;
-	return min_u64(from, size);
-}
+	size_t kept = 0;
 
-bool next_run(const u8 *a, const u8 *b, u64 size, struct vp_range *run)
-{
-	u64 end = next_difference(a, b, run->start + run->size, size);
+	vec_sort(ranges, compare_keys);
+	vec_for_each(range, ranges) {
+		struct vp_range *last = kept ? &ranges->items[kept - 1] : NULL;
 
-	run->start = end;
-	for (u64 at = end; at < size && at <= end + BRIDGED_GAP &&
-			   at - run->start < UINT32_MAX;
-	     at++)
-		if (a[at] != b[at])
-			end = at + 1;
-	run->size = end - run->start;
-	return run->size;
+		if (last && ranges_overlap(*last, *range))
+			last->size =
+				max_u64(last->size, range->start + range->size -
+							    last->start);
+		else
+			ranges->items[kept++] = *range;
+	}
+	ranges->count = kept;
 }
 
 /* Bytes that are not as the replay left them. */
@@ -95,23 +85,18 @@ void add_unexplained(struct object *object)
 	fault_list faults = {};
 
 	vec_for_each(area, &object->areas)
-		for (struct vp_range run = {};
-		     next_run(area->expected, area->live.bytes, area->size,
-			      &run);)
+		for (struct vp_range run = {}; next_wrong_run(area, &run);)
 			vec_push(&faults,
 				 (struct fault){ area->start + run.start,
 						 run.size, 0 });
 	if (faults.count)
 		add_spoilt_sites(object, &faults);
 	merge_overlapping(&faults);
-	vec_for_each(fault, &faults) {
-		struct site site = { .address = fault->address,
-				     .size = fault->size,
-				     .mechanism = MECH_UNEXPLAINED,
-				     .detail = describe_fault(object, fault) };
-
-		vec_push(&object->sites, site);
-	}
+	vec_for_each(fault, &faults)
+		object_add_site(
+			object, fault->address, fault->size,
+			(struct cause){ MECH_UNEXPLAINED, BY_STATE,
+					describe_fault(object, fault) });
 	vec_free(&faults);
 }
 
@@ -138,56 +123,40 @@ bool wrong_bytes_lie_in(const struct object *object, const struct site *site,
 	return true;
 }
 
-/* @taken has a bit for each byte of the area. Returns whether any was free. */
-static bool claim_bytes(const struct area *area, u8 *taken, struct site *site)
+/* Counts and clears those bits. */
+static u32 claim_changes(u8 *bits, u64 offset, u32 size)
 {
-	const u8 *live = area->live.bytes, *disk = area->disk.bytes;
-	u64 start = site->address - area->start, end = start + site->size;
-	u32 changed = 0;
-	bool any = false;
+	u32 count = 0;
 
-	for (u64 at = start; at < end; at++) {
-		if (taken[at / 8] & 1 << at % 8)
-			continue;
-		taken[at / 8] |= 1 << at % 8;
-		changed += live[at] != disk[at];
-		any = true;
+	for (u64 at = offset, end = offset + size; at < end; at += 8) {
+		u32 mask = ((1U << min_u64(end - at, 8)) - 1) << at % 8;
+		u16 word = get16(bits + at / 8);
+
+		count += __builtin_popcount(word & mask);
+		put_number(bits + at / 8, word & ~mask, sizeof(word));
 	}
-	site->changed = changed;
-	return any;
-}
-
-/* Nearly every site lies in another cache line than the last. */
-static void prefetch_site(const struct area *area, const struct site *site)
-{
-	u64 offset = site->address - area->start;
-
-	if (offset >= area->size)
-		return;
-	__builtin_prefetch(area->live.bytes + offset);
-	__builtin_prefetch(area->disk.bytes + offset);
+	return count;
 }
 
 void tally_sites(struct object *object)
 {
-	struct blob *taken = xcalloc(object->areas.count, sizeof(*taken));
+	struct blob *changes = xcalloc(object->areas.count, sizeof(*changes));
 	struct site *sites = object->sites.items;
 	size_t kept = object->sites.count;
 
-	for (size_t i = 0; i < object->areas.count; i++)
-		taken[i] = blob_new(object->areas.items[i].size / 8 + 1);
+	vec_for_each(area, &object->areas)
+		changes[area - object->areas.items] = area_changes(area);
 	for (size_t i = object->sites.count; i--;) {
 		const struct area *area =
 			object_area(object, sites[i].address, sites[i].size);
 
-		if (area && i >= PREFETCH_DISTANCE)
-			prefetch_site(area, &sites[i - PREFETCH_DISTANCE]);
+		if (!area)
+			continue;
+		sites[i].changed = claim_changes(
+			changes[area - object->areas.items].bytes,
+			sites[i].address - area->start, sites[i].size);
 		/* Bytes left as on disk are wrong too, where they should have changed. */
-		if (area &&
-		    claim_bytes(area, taken[area - object->areas.items].bytes,
-				&sites[i]) &&
-		    (sites[i].changed ||
-		     sites[i].mechanism == MECH_UNEXPLAINED))
+		if (sites[i].changed || sites[i].mechanism == MECH_UNEXPLAINED)
 			sites[--kept] = sites[i];
 	}
 	object->sites.count -= kept;
@@ -196,6 +165,6 @@ void tally_sites(struct object *object)
 			object->sites.count * sizeof(*sites));
 	vec_free(&object->dynamic_sites);
 	for (size_t i = 0; i < object->areas.count; i++)
-		blob_free(&taken[i]);
-	free(taken);
+		blob_free(&changes[i]);
+	free(changes);
 }

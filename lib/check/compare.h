@@ -10,12 +10,8 @@
 /* Larger sites are tables, where the wrong bytes alone say more. */
 #define LARGEST_PATCH 255
 
-typedef VEC(struct vp_range) range_list;
-
-/* The first offset from @from on at which they differ, or @size. */
-u64 next_difference(const u8 *a, const u8 *b, u64 from, u64 size);
-/* The next run of differing bytes, as offsets; a run bridges small gaps. */
-bool next_run(const u8 *a, const u8 *b, u64 size, struct vp_range *run);
+/* Sorts them, and joins those that overlap. */
+void merge_ranges(range_list *ranges);
 
 /* Adds a site for whatever the replay did not predict. */
 void add_unexplained(struct object *object);

@@ -28,8 +28,8 @@ static void attach(const struct data_site *in_data)
 		 (struct area){ .start = in_data->site.address,
 				.size = size,
 				.expected = vec_last(&object->owned)->bytes,
-				.disk = blob_copy(in_data->disk, size),
 				.live = blob_copy(in_data->live, size) });
+	area_will_change(vec_last(&object->areas), 0, size);
 	vec_push(&object->sites, in_data->site);
 }
 

@@ -82,6 +82,14 @@ static void give_up_without_file(struct check *check, struct object *module,
 	free(reason);
 }
 
+static void link_and_close(struct check *check, struct module_image *image)
+{
+	if (link_module(check, image))
+		give_up_on_file(check, image->object, image->file.path);
+	module_image_free(image);
+}
+
+/* A file is several times the size of its code, so it is kept no longer than it must be. */
 static void lay_out(struct check *check, struct module_finder *finder,
 		    bool uses_embedded, struct object *module,
 		    image_list *images)
@@ -97,6 +105,8 @@ static void lay_out(struct check *check, struct module_finder *finder,
 	} else if (lay_out_module(check, &image)) {
 		give_up_on_file(check, module, image.file.path);
 		module_image_free(&image);
+	} else if (can_link_module(check, &image)) {
+		link_and_close(check, &image);
 	} else {
 		vec_push(images, image);
 	}
@@ -110,11 +120,8 @@ void load_modules(struct check *check, struct module_finder *finder,
 	vec_for_each(object, &check->verdict->objects)
 		if ((*object)->module)
 			lay_out(check, finder, uses_embedded, *object, &images);
-	vec_for_each(image, &images) {
-		if (link_module(check, image))
-			give_up_on_file(check, image->object, image->file.path);
-		module_image_free(image);
-	}
+	vec_for_each(image, &images)
+		link_and_close(check, image);
 	vec_free(&images);
 }
 

@@ -23,15 +23,11 @@ static struct vp_range between(const struct check *check, const char *first,
 bool is_function_start(struct check *check, u64 address)
 {
 	const struct symbol *symbol;
-	struct vp_range init;
 
-	if (is_function(check, address))
-		return true;
+	if (!in_span(address, check->init_text.start, check->init_text.size))
+		return is_function(check, address);
 	symbol = symbol_at(check->verdict, address);
-	if (!symbol || symbol->address != address || !symbol->function)
-		return false;
-	init = between(check, "_sinittext", "_einittext");
-	return in_span(address, init.start, init.size);
+	return symbol && symbol->address == address && symbol->function;
 }
 
 /* Fills @now, which holds the file's words, from a snapshot. False if that lacks them. */
@@ -180,6 +176,7 @@ void read_pointer_words(struct check *check, struct pointer_words *words)
 	struct reader reader = { check, words, NULL, 0 };
 
 	*words = (struct pointer_words){};
+	check->init_text = between(check, "_sinittext", "_einittext");
 	if (!saved && !check->live->has_heap)
 		return;
 	if (saved) {

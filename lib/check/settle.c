@@ -68,7 +68,11 @@ static bool kernel_is_patching(struct check *check)
 static bool read_again(const struct check *check, struct object *object,
 		       u64 address, u64 size)
 {
-	u8 *live = object_live(object, address, size), *now = xcalloc(size, 1);
+	struct area *area = object_area(object, address, size);
+	u8 *live = area && !area->is_settled ?
+			   area_live_at(area, address - area->start, size) :
+			   NULL;
+	u8 *now = xcalloc(size, 1);
 	bool changed = live && live_read(check->live, address, now, size) &&
 		       memcmp(live, now, size) != 0;
 
@@ -106,8 +110,7 @@ static bool read_runs_again(struct check *check, struct object *object)
 
 	vec_for_each(area, &object->areas)
 		for (struct vp_range run = {};
-		     area->code && next_run(area->expected, area->live.bytes,
-					    area->size, &run);) {
+		     area->code && next_wrong_run(area, &run);) {
 			u64 start = run.start - min_u64(run.start, PROBE_LEAD);
 
 			changed |= read_again(check, object,
@@ -117,29 +120,33 @@ static bool read_runs_again(struct check *check, struct object *object)
 	return changed;
 }
 
-static bool explain_byte(struct check *check, struct object *object,
+static void explain_byte(struct check *check, struct object *object,
 			 u64 address)
 {
-	for (leftover_explainer *const *explain = check->arch->explainers;
-	     *explain; explain++)
-		if ((*explain)(check, object, address))
-			return true;
-	return false;
+	leftover_explainer *const *explain = check->arch->explainers;
+
+	while (*explain && !(*explain)(check, object, address))
+		explain++;
 }
 
-/* Returns whether any code is still wrong; constants never get better. */
-static bool explain_leftovers(struct check *check, struct object *object)
+static void explain_area(struct check *check, struct object *object,
+			 struct area *area)
+{
+	for (u64 at = 0; (at = next_difference(area->expected, area_live(area),
+					       at, area->size)) < area->size;
+	     at++)
+		explain_byte(check, object, area->start + at);
+}
+
+bool explain_leftovers(struct check *check, struct object *object)
 {
 	bool wrong = false;
 
-	vec_for_each(area, &object->areas)
-		for (u64 at = 0;
-		     (at = next_difference(area->expected, area->live.bytes, at,
-					   area->size)) < area->size;
-		     at++)
-			if (!explain_byte(check, object, area->start + at) ||
-			    area->expected[at] != area->live.bytes[at])
-				wrong |= area->code;
+	vec_for_each(area, &object->areas) {
+		if (!area_settle(area))
+			explain_area(check, object, area);
+		wrong |= !area_settle(area) && area->code;
+	}
 	return wrong;
 }
 

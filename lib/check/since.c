@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check/compare.h"
 #include "check/steps.h"
+#include "source/source.h"
 #include "state/walkers.h"
 
 static void add_symbol(void *verdict, const struct live_symbol *symbol)
@@ -60,10 +61,15 @@ static void add_changes(struct object *object, struct cause cause)
 	object->sites = (__typeof__(object->sites)){};
 	vec_for_each(area, &object->areas)
 		for (struct vp_range run = {};
-		     next_run(area->disk.bytes, area->live.bytes, area->size,
+		     next_run(area_disk(area), area_live(area), area->size,
 			      &run);)
-			object_add_site(object, area->start + run.start,
-					run.size, cause);
+			vec_push(&object->sites,
+				 (struct site){ .address =
+							area->start + run.start,
+						.size = run.size,
+						.detail = cause.detail,
+						.mechanism = cause.mechanism,
+						.checked = cause.checked });
 	for (size_t i = 0; i < count; i++)
 		vec_push(&object->sites, sites[i]);
 	free(sites);
@@ -72,12 +78,15 @@ static void add_changes(struct object *object, struct cause cause)
 static int take_old_bytes(struct object *object, struct subject *then)
 {
 	vec_for_each(area, &object->areas) {
-		blob_free(&area->linked);
-		if (!live_read(&then->live, area->start, area->disk.bytes,
-			       area->size))
+		struct blob old;
+
+		if (!live_read_blob(
+			    &then->live,
+			    (struct vp_range){ area->start, area->size }, &old))
 			return fail(
 				"cannot use %s: it lacks part of %s. Take a new snapshot.",
 				then->live.path, object->name ?: "the kernel");
+		area_replace_disk(area, old);
 	}
 	return 0;
 }
@@ -125,7 +134,7 @@ static void keep_file_as_baseline(struct verdict *verdict,
 				  struct object *module)
 {
 	vec_for_each(area, &module->areas)
-		memcpy(area->disk.bytes, area->expected, area->size);
+		area_replace_disk(area, blob_copy(area->expected, area->size));
 	if (module->areas.count)
 		verdict_add_gap(
 			verdict, module, module->module->groups[VP_TEXT],

@@ -27,8 +27,17 @@ void drop_departed_modules(struct verdict *verdict,
 
 /* settle.c: Deals with what the replay left: probes, and sites caught as they changed. */
 
+/* Returns whether any code is still wrong; constants never get better. */
+bool explain_leftovers(struct check *check, struct object *object);
 /* Returns whether a site may have been caught half-written, with no way to look again. */
 bool settle(struct check *check);
+
+/* scope.c: A check of a few ranges of code, which replays little else. */
+
+/* Call before the replay. Returns whether any of @scope is in @object. */
+bool limit_replay(struct object *object, const range_list *scope);
+/* Forgets all else. False unless all of @scope is explained. */
+bool compare_scope(struct check *check, const range_list *scope);
 
 /* stubs.c: Compares ftrace's trampolines and the probes' slots with their templates. */
 

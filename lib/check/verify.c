@@ -7,6 +7,10 @@
 #include "replay/lists.h"
 #include "replay/replay.h"
 #include "source/source.h"
+#include "state/walkers.h"
+
+/* Only all sites together can tell a finding from a kernel that we do not understand. */
+#define NEEDS_WHOLE_CHECK 1
 
 static int replay(struct check *check, struct object *object)
 {
@@ -17,13 +21,16 @@ static int replay(struct check *check, struct object *object)
 	return 0;
 }
 
-static int replay_all(struct check *check, bool for_listing)
+/* The kernel is replayed for any scope, as its decisions are the modules' too. */
+static int replay_all(struct check *check, const range_list *scope)
 {
 	vec_for_each(entry, &check->verdict->objects) {
 		struct object *object = *entry;
 
-		if (for_listing)
-			object_keep_linked(object);
+		object_is_linked(object);
+		if (scope->count && !limit_replay(object, scope) &&
+		    object->module)
+			continue;
 		if (!replay(check, object))
 			continue;
 		if (object == check->kernel)
@@ -33,15 +40,12 @@ static int replay_all(struct check *check, bool for_listing)
 	return 0;
 }
 
-static int run_check(struct check *check, struct verification *run,
-		     const struct verify_options *options)
+static int lay_out(struct check *check, struct verification *run,
+		   const struct verify_options *options)
 {
-	struct subject *subject = &run->subject;
-	bool caught_patching;
-
 	if (load_kernel(check))
 		return -1;
-	subject_describe(subject, &check->kernel->symbols, check->types,
+	subject_describe(&run->subject, &check->kernel->symbols, check->types,
 			 check->file->path);
 	if (!live_lists_modules(check->live))
 		vec_for_each(module, &check->modules->all)
@@ -50,9 +54,13 @@ static int run_check(struct check *check, struct verification *run,
 		return -1;
 	add_modules(check->verdict, check->modules);
 	load_modules(check, run->finder, options->uses_embedded_files);
-	if (replay_all(check, options->for_listing))
-		return -1;
-	caught_patching = settle(check);
+	return 0;
+}
+
+static void compare_all(struct check *check)
+{
+	bool caught_patching = settle(check);
+
 	read_code_map(check);
 	check_stubs(check, caught_patching);
 	check_pointers(check);
@@ -61,9 +69,29 @@ static int run_check(struct check *check, struct verification *run,
 	vec_for_each(object, &check->verdict->objects)
 		report_unexplained(check, *object, caught_patching);
 	find_model_mismatch(check->verdict);
-	if (options->for_listing || options->since)
+}
+
+static int run_check(struct check *check, struct verification *run,
+		     const struct verify_options *options)
+{
+	range_list scope = {};
+	int result = lay_out(check, run, options);
+
+	if (result)
+		return result;
+	/* The report of a crash asks about its backtrace too. */
+	if (options->find_scope && !has_panicked(check->state))
+		scope = options->find_scope(check->verdict,
+					    options->scope_data);
+	result = replay_all(check, &scope);
+	if (!result && !scope.count)
+		compare_all(check);
+	else if (!result && !compare_scope(check, &scope))
+		result = NEEDS_WHOLE_CHECK;
+	vec_free(&scope);
+	if (!result && (options->for_listing || options->since))
 		need_live_symbols(check);
-	return 0;
+	return result;
 }
 
 /* A vmlinux may lack the list of what KASLR changes, which its vmlinuz has. */
@@ -95,11 +123,11 @@ static int check_with_file(const struct verify_options *options,
 	int result = run_check(&check, run, options);
 
 	free(check.model);
-	free_exports(&check);
+	table_free(&check.exports);
 	forget_lists(&check);
 	kernel_file_close(&vmlinuz);
-	if (!result)
-		return 0;
+	if (result >= 0)
+		return result;
 	/* What went wrong may only follow from what could not be read. */
 	if (check.live->failure)
 		return fail("%s.", check.live->failure);
@@ -178,10 +206,11 @@ static int need_same_build(const struct verdict *verdict,
 		first->build_id.text, verdict->release, verdict->build_id.text);
 }
 
-int verify_kernel(const struct verify_options *options,
-		  struct verification *run)
+static int verify_once(const struct verify_options *options,
+		       struct verification *run)
 {
 	const struct live *live = &run->subject.live;
+	int result;
 
 	*run = (struct verification){};
 	if (subject_open(&run->subject, options->live))
@@ -192,9 +221,10 @@ int verify_kernel(const struct verify_options *options,
 					 .source = live->kind,
 					 .build_id = live->build_id,
 					 .slide = live->kernel.slide };
-	if (need_same_build(&run->verdict, options->same_build_as) ||
-	    check_kernel(options, run))
-		return -1;
+	result = need_same_build(&run->verdict, options->same_build_as) ?:
+			 check_kernel(options, run);
+	if (result)
+		return result;
 	account_for_every_byte(&run->verdict);
 	if (options->since &&
 	    compare_since(&run->verdict, &run->subject, options->since))
@@ -210,6 +240,19 @@ int verify_kernel(const struct verify_options *options,
 	vec_for_each(object, &run->verdict.objects)
 		tally_sites(*object);
 	return 0;
+}
+
+int verify_kernel(const struct verify_options *options,
+		  struct verification *run)
+{
+	struct verify_options whole = *options;
+	int result = verify_once(options, run);
+
+	if (result != NEEDS_WHOLE_CHECK)
+		return result;
+	verification_free(run);
+	whole.find_scope = NULL;
+	return verify_once(&whole, run);
 }
 
 void verification_free(struct verification *run)

@@ -18,6 +18,13 @@ struct verify_options {
 	bool uses_embedded_files;
 	bool wants_log;
 	bool for_listing; /* keeps what only a listing needs */
+	/*
+	 * If not NULL, it gets the files laid out, and may name the ranges of code that alone
+	 * matter. Unless all of those are explained, the files are opened again for a whole check.
+	 */
+	range_list (*find_scope)(const struct verdict *verdict,
+				 const void *data);
+	const void *scope_data;
 };
 
 /* The verdict points into the rest. */

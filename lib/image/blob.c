@@ -13,8 +13,8 @@
 #define HUGE_PAGE (2 << 20)
 #define ZERO_RUN (256 << 10)
 #define FIRST_READ (64 << 10)
-/* read() reports an I/O error properly, but of a vmlinux we need only a tenth. */
-#define LARGEST_TO_READ (32 << 20)
+/* read() reports an I/O error properly, but copying a kernel costs a tenth of its check. */
+#define LARGEST_TO_READ (8 << 20)
 
 struct blob blob_new(size_t size)
 {
@@ -28,6 +28,15 @@ struct blob blob_new(size_t size)
 	/* Faulting in a kernel's worth of small pages costs more than checking it. */
 	madvise(bytes, size, MADV_HUGEPAGE);
 	return (struct blob){ bytes, size, size };
+}
+
+struct blob blob_new_sparse(size_t size)
+{
+	struct blob blob = blob_new(size);
+
+	if (blob.mapped)
+		madvise(blob.bytes, size, MADV_NOHUGEPAGE);
+	return blob;
 }
 
 struct blob blob_copy(const void *bytes, size_t size)

@@ -22,6 +22,8 @@ int blob_load_fd(struct blob *blob, int fd);
 int blob_read(struct blob *blob, int fd);
 /* Zeroed, and quick to fill if it is large. */
 struct blob blob_new(size_t size);
+/* The same, for one of which few pages will be touched. */
+struct blob blob_new_sparse(size_t size);
 struct blob blob_copy(const void *bytes, size_t size);
 void blob_free(struct blob *blob);
 /* For one from blob_new(): gives back what lies past its size, or under runs of zeros. */

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "image/symbols.h"
 
+#define PAGE_SHIFT 12
+#define FEWEST_FOR_PAGES 4096
+/* A kernel's per-CPU offsets lie far below the rest. */
+#define MOST_PAGES 16384
 #define FIRST_POOL 4096
 #define LARGEST_POOL (1 << 20)
 
@@ -41,6 +45,36 @@ static int by_address(const void *left, const void *right)
 		       compare_u64(a->order, b->order);
 }
 
+/* A search of the whole table would miss the cache at most of its steps. */
+static void index_pages(struct symbols *symbols)
+{
+	u64 last;
+
+	symbols->by_page.count = 0;
+	if (symbols->all.count < FEWEST_FOR_PAGES)
+		return;
+	last = vec_last(&symbols->all)->address >> PAGE_SHIFT;
+	symbols->first_page = last - min_u64(last, MOST_PAGES);
+	vec_for_each(symbol, &symbols->all)
+		while (symbols->first_page + symbols->by_page.count <=
+		       symbol->address >> PAGE_SHIFT)
+			vec_push(&symbols->by_page,
+				 symbol - symbols->all.items);
+}
+
+static size_t count_up_to(const struct symbols *symbols, u64 address)
+{
+	u64 page = (address >> PAGE_SHIFT) - symbols->first_page;
+	const u32 *below = symbols->by_page.items;
+
+	if (page >= symbols->by_page.count ||
+	    page + 1 == symbols->by_page.count)
+		return vec_count_below(&symbols->all, address + 1);
+	return below[page] + count_below(symbols->all.items + below[page],
+					 below[page + 1] - below[page],
+					 sizeof(struct symbol), address + 1);
+}
+
 void symbols_finish(struct symbols *symbols)
 {
 	for (size_t i = 1; i < symbols->all.count; i++)
@@ -51,6 +85,7 @@ void symbols_finish(struct symbols *symbols)
 		}
 	name_index_free(&symbols->by_name);
 	name_index_of(&symbols->by_name, &symbols->all);
+	index_pages(symbols);
 }
 
 void symbols_free(struct symbols *symbols)
@@ -59,13 +94,14 @@ void symbols_free(struct symbols *symbols)
 		free(*pool);
 	vec_free(&symbols->pools);
 	vec_free(&symbols->all);
+	vec_free(&symbols->by_page);
 	name_index_free(&symbols->by_name);
 	*symbols = (struct symbols){};
 }
 
 const struct symbol *symbol_below(const struct symbols *symbols, u64 address)
 {
-	size_t count = vec_count_below(&symbols->all, address + 1);
+	size_t count = count_up_to(symbols, address);
 	const struct symbol *symbol;
 
 	if (!count)

@@ -17,6 +17,9 @@ struct symbol {
 struct symbols {
 	VEC(struct symbol) all;
 	struct name_index by_name;
+	/* Of a large table: how many symbols lie below each page, from @first_page on. */
+	VEC(u32) by_page;
+	u64 first_page;
 	VEC(char *) pools; /* where the names are */
 	size_t pool_used;
 	size_t pool_size;

@@ -7,6 +7,7 @@
 #include "replay/verdict.h"
 #include "state/modules.h"
 #include "state/state.h"
+#include "util/table.h"
 #include "util/util.h"
 
 struct module_image;
@@ -92,8 +93,10 @@ struct check {
 	/* The kernel's file has no relocations, so its pointers lack the slide. */
 	bool unrelocated;
 	bool has_live_symbols;
+	struct vp_range init_text;
+	u32 key_count_at; /* in a static key */
 
-	struct exports *exports;
+	struct item_table exports;
 	struct lists *lists;
 	struct control_texts recent[1 << RECALL_BITS];
 };

@@ -5,16 +5,34 @@
 #define EXPORT_SIZE 12
 #define NAME_FIELD 4
 
-struct exports {
-	struct symbols symbols;
-	bool closed;
-};
+/* In the table it follows its name. A per-CPU variable can be at 0. */
+struct export
+{
+	u64 address;
+	bool is_known;
+}
+__attribute__((packed));
+
+static struct export *export_named(struct check *check, const char *name)
+{
+	size_t size = strlen(name) + 1;
+	char *item = table_get(&check->exports, name, size,
+			       size + sizeof(struct export));
+
+	return (struct export *)(item + size);
+}
 
 void add_export(struct check *check, const char *name, u64 address)
 {
-	if (!check->exports)
-		check->exports = xcalloc(1, sizeof(*check->exports));
-	symbols_add(&check->exports->symbols, name, address, 0, false);
+	struct export *export = export_named(check, name);
+
+	if (!export->is_known)
+		*export = (struct export){ address, true };
+}
+
+bool is_exported(struct check *check, const char *name)
+{
+	return export_named(check, name)->is_known;
 }
 
 static const char *string_at(const struct object *object, u64 address)
@@ -121,24 +139,8 @@ static bool find_live_export(struct check *check, const char *name,
 
 bool find_export(struct check *check, const char *name, u64 *address)
 {
-	struct exports *exports = check->exports;
-	const struct symbol *symbol;
+	const struct export *export = export_named(check, name);
 
-	if (!exports)
-		return false;
-	if (!exports->closed)
-		name_index_of(&exports->symbols.by_name, &exports->symbols.all);
-	exports->closed = true;
-	symbol = symbol_named(&exports->symbols, name, NULL);
-	if (!symbol)
-		return find_live_export(check, name, address);
-	*address = symbol->address;
-	return true;
-}
-
-void free_exports(struct check *check)
-{
-	if (check->exports)
-		symbols_free(&check->exports->symbols);
-	free(check->exports);
+	*address = export->address;
+	return export->is_known || find_live_export(check, name, address);
 }

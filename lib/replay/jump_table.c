@@ -40,10 +40,11 @@ int add_jump_labels(struct check *check, struct object *object,
 
 	if (open_table(object, check->types, &jump_table, &table))
 		return -1;
-	for (size_t i = 0; i < table.count; i++) {
-		u64 site = field_target(&table, i, SITE);
+	check->key_count_at =
+		type_member(check->types, "static_key.enabled").offset;
+	for_each_local_site(i, site, object, &table) {
 		u64 key = field_target(&table, i, KEY);
-		const u8 *code = object_disk(object, site, sizeof(u16));
+		const u8 *code = object_compared(object, site, sizeof(u16));
 		struct dynamic_site dynamic = {
 			.judge = judge,
 			.key = key & ~KEY_FLAGS,
@@ -83,11 +84,10 @@ void choose_jump_label(struct check *check, struct object *object,
 	bool jumps = !memcmp(object_live(object, site->address, site->size),
 			     jump, site->size);
 	const struct control_texts *texts;
-	u64 count,
-		count_at =
-			dynamic->key +
-			type_member(check->types, "static_key.enabled").offset;
-	bool known = state_read(check->state, count_at, sizeof(u32), &count);
+	u64 count;
+	bool known = state_read(check->state,
+				dynamic->key + check->key_count_at, sizeof(u32),
+				&count);
 
 	if (known && count != KEY_IS_CHANGING)
 		jumps = (count != 0) != dynamic->flags;

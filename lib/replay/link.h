@@ -7,11 +7,13 @@
 
 /* exports.c: What a module can link to. Other symbols will not do: their names repeat. */
 
-/* Add them all, the kernel's after its relocation, before any look-up. */
+/* Call after its relocation. */
 int add_kernel_exports(struct check *check);
 void add_export(struct check *check, const char *name, u64 address);
+/* So far. */
+bool is_exported(struct check *check, const char *name);
+/* Call once all modules are laid out, unless it is known to be exported. */
 bool find_export(struct check *check, const char *name, u64 *address);
-void free_exports(struct check *check);
 
 /* kernel_object.c: Lays the kernel's file out at its live addresses. */
 

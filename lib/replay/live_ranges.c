@@ -20,11 +20,16 @@ static const struct obstacle not_in_file = { GAP_FAILED,
 static bool add_if_readable(struct check *check, struct object *object,
 			    struct vp_range range, bool code)
 {
-	struct blob live;
+	struct area area = { range.start, range.size, code,
+			     .expected = object_bytes(object, range.start,
+						      range.size) };
 
-	return object_bytes(object, range.start, range.size) &&
-	       live_read_blob(check->live, range, &live) &&
-	       object_add_area(object, range.start, live, code);
+	if (area.expected && area_read(&area, check->live)) {
+		vec_push(&object->areas, area);
+		return true;
+	}
+	area_free(&area);
+	return false;
 }
 
 /* The file says where the hypervisor is, so that a source cannot withhold at will. */

@@ -72,7 +72,7 @@ bool follow_idle_link(struct check *check, const struct object *patch,
 
 	if (!live)
 		return is_resolved;
-	if (!memcmp(live, object_disk(patch, relocation->place, size),
+	if (!memcmp(live, object_bytes(patch, relocation->place, size),
 		    sizeof(u32)))
 		return false;
 	memcpy(bytes, live, size);

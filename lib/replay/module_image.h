@@ -37,7 +37,9 @@ struct module_image {
 
 /* Fills the object from @image->file, with its areas, and adds its exports. */
 int lay_out_module(struct check *check, struct module_image *image);
-/* Call once every module is laid out. */
+/* Whether all that it links to is laid out. */
+bool can_link_module(struct check *check, const struct module_image *image);
+/* Call once that is so, or every module is laid out. */
 int link_module(struct check *check, struct module_image *image);
 /* Where most of the live code that refers to a section says that it is, or 0. */
 u64 elect_section_address(struct check *check, struct module_image *image,

@@ -231,6 +231,20 @@ static int apply_link(struct check *check, struct module_image *image,
 	return check->arch->relocate(check, image, &relocation);
 }
 
+bool can_link_module(struct check *check, const struct module_image *image)
+{
+	for (size_t i = 1; i < image->symtab.count; i++) {
+		const Elf64_Sym *symbol = &image->symtab.symbols[i];
+
+		if (symbol->st_shndx == SHN_LIVEPATCH ||
+		    (symbol->st_shndx == SHN_UNDEF &&
+		     !is_exported(check,
+				  elf_symbol_name(&image->symtab, symbol))))
+			return false;
+	}
+	return true;
+}
+
 int link_module(struct check *check, struct module_image *image)
 {
 	return find_init_bases(check, image) ?:

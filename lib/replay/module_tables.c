@@ -205,9 +205,8 @@ static int sort_table(struct object *object, const struct sorted_table *kind)
 	live = table;
 	table.entries = object_bytes(object, section->start, section->size);
 	table.twins = object_bytes(object, twin->start, twin->size);
-	live.entries = object_live(object, section->start, section->size);
-	live.twins = object_live(object, twin->start, twin->size);
-	sort_rows(&table, &live, count);
+	live.entries = (u8 *)object_live(object, section->start, section->size);
+	live.twins = (u8 *)object_live(object, twin->start, twin->size);
 	object_add_site(object, section->start, section->size,
 			(struct cause){ MECH_TABLE_SORT, BY_STATE,
 					kind->name });
@@ -215,6 +214,7 @@ static int sort_table(struct object *object, const struct sorted_table *kind)
 		object_add_site(object, twin->start, twin->size,
 				(struct cause){ MECH_TABLE_SORT, BY_STATE,
 						kind->twin });
+	sort_rows(&table, &live, count);
 	return 0;
 }
 

@@ -13,11 +13,8 @@ struct object *object_new(const char *name)
 
 void object_drop_findings(struct object *object)
 {
-	vec_for_each(area, &object->areas) {
-		blob_free(&area->disk);
-		blob_free(&area->live);
-		blob_free(&area->linked);
-	}
+	vec_for_each(area, &object->areas)
+		area_free(area);
 	vec_free(&object->areas);
 	vec_free(&object->unchanged);
 	vec_free(&object->sites);
@@ -36,6 +33,7 @@ void object_free(struct object *object)
 	vec_free(&object->owned);
 	vec_free(&object->spans);
 	vec_free(&object->due);
+	vec_free(&object->skipped);
 	symbols_free(&object->symbols);
 	free(object->name);
 	free(object->path);
@@ -71,21 +69,18 @@ bool object_add_area(struct object *object, u64 start, struct blob live,
 		blob_free(&live);
 		return false;
 	}
-	vec_push(&object->areas,
-		 (struct area){ .start = start,
-				.size = live.size,
-				.code = code,
-				.expected = expected,
-				.disk = blob_copy(expected, live.size),
-				.live = live });
+	vec_push(&object->areas, (struct area){ .start = start,
+						.size = live.size,
+						.code = code,
+						.expected = expected,
+						.live = live });
 	return true;
 }
 
-void object_keep_linked(struct object *object)
+void object_is_linked(struct object *object)
 {
 	vec_for_each(area, &object->areas)
-		if (area->code)
-			area->linked = blob_copy(area->expected, area->size);
+		area_is_linked(area);
 }
 
 bool object_was_compared(const struct object *object, struct vp_range range)
@@ -116,18 +111,25 @@ struct area *object_area(const struct object *object, u64 address, u64 size)
 	return NULL;
 }
 
-u8 *object_live(const struct object *object, u64 address, u64 size)
+const u8 *object_compared(const struct object *object, u64 address, u64 size)
 {
 	const struct area *area = object_area(object, address, size);
 
-	return area ? area->live.bytes + (address - area->start) : NULL;
+	return area ? area->expected + (address - area->start) : NULL;
+}
+
+const u8 *object_live(const struct object *object, u64 address, u64 size)
+{
+	struct area *area = object_area(object, address, size);
+
+	return area ? area_live_at(area, address - area->start, size) : NULL;
 }
 
 const u8 *object_disk(const struct object *object, u64 address, u64 size)
 {
-	const struct area *area = object_area(object, address, size);
+	struct area *area = object_area(object, address, size);
 
-	return area ? area->disk.bytes + (address - area->start) : NULL;
+	return area ? area_disk(area) + (address - area->start) : NULL;
 }
 
 const struct section *object_section(const struct object *object,
@@ -150,16 +152,34 @@ u64 nth_symbol_address(const struct object *object, const char *name,
 	return symbol ? symbol->address : 0;
 }
 
+/* Bytes across an area's edge make no site, but they do change. */
+static void log_overlaps(struct object *object, u64 address, u32 size)
+{
+	vec_for_each(area, &object->areas) {
+		u64 start = max_u64(address, area->start);
+		u64 end = min_u64(address + size, area->start + area->size);
+
+		if (start < end)
+			area_will_change(area, start - area->start,
+					 end - start);
+	}
+}
+
 void object_add_site(struct object *object, u64 address, u32 size,
 		     struct cause cause)
 {
-	if (object_area(object, address, size))
-		vec_push(&object->sites,
-			 (struct site){ .address = address,
-					.size = size,
-					.mechanism = cause.mechanism,
-					.checked = cause.checked,
-					.detail = cause.detail });
+	struct area *area = object_area(object, address, size);
+
+	if (!area) {
+		log_overlaps(object, address, size);
+		return;
+	}
+	area_will_change(area, address - area->start, size);
+	vec_push(&object->sites, (struct site){ .address = address,
+						.size = size,
+						.mechanism = cause.mechanism,
+						.checked = cause.checked,
+						.detail = cause.detail });
 }
 
 void object_patch(struct object *object, u64 address, const void *bytes,
@@ -169,8 +189,8 @@ void object_patch(struct object *object, u64 address, const void *bytes,
 
 	if (!place || !memcmp(place, bytes, size))
 		return;
-	memmove(place, bytes, size);
 	object_add_site(object, address, size, cause);
+	memmove(place, bytes, size);
 }
 
 void object_patch_number(struct object *object, u64 address, u64 value,
@@ -182,8 +202,14 @@ void object_patch_number(struct object *object, u64 address, u64 value,
 void object_add_dynamic_site(struct check *check, struct object *object,
 			     u64 address, u32 size, struct dynamic_site dynamic)
 {
-	if (!object_area(object, address, size))
+	struct area *area = object_area(object, address, size);
+
+	if (!area || object_skips(object, address))
 		return;
+	/* A probe's site can grow. */
+	area_will_change(area, address - area->start,
+			 min_u64(sizeof(u64),
+				 area->start + area->size - address));
 	dynamic.site = object->sites.count;
 	vec_push(&object->sites,
 		 (struct site){ .address = address, .size = size });

@@ -10,7 +10,10 @@
 #include "common/note.h"
 #include "image/elf_file.h"
 #include "image/symbols.h"
+#include "replay/area.h"
 #include "replay/mechanism.h"
+
+typedef VEC(struct vp_range) range_list;
 
 /* Memory that the replay reads and writes. */
 struct span {
@@ -19,32 +22,23 @@ struct span {
 	u8 *bytes;
 };
 
-/* A part of one span that is compared with the live bytes. */
-struct area {
-	u64 start;
-	u64 size;
-	bool code;
-	u8 *expected; /* in the span */
-	struct blob disk;
-	struct blob live;
-	struct blob
-		linked; /* if kept: as on disk, but with its addresses filled in */
-};
-
 struct section {
 	u64 start;
 	u64 size;
 	char *name;
 };
 
+_Static_assert(NR_MECHANISMS <= 32, "a site has five bits for it");
+
+/* A kernel has a quarter of a million. */
 struct site {
 	u64 address;
 	const char *detail;
 	u32 size;
-	u32 changed; /* bytes that differ from the disk, once tallied */
-	u8 mechanism;
-	u8 checked;
-	bool is_pointer; /* though it lies in code */
+	u32 changed : 24; /* bytes that differ from the disk, once tallied */
+	u32 mechanism : 5;
+	u32 checked : 2;
+	u32 is_pointer : 1; /* though it lies in code */
 };
 
 enum control_kind {
@@ -94,11 +88,12 @@ struct object {
 	bool is_stripped; /* its file is known to have no DWARF */
 	bool guessed_addresses; /* of its freed init sections */
 
-	VEC(struct vp_range)
-	due; /* what must be compared, or be named as a gap */
+	range_list due; /* what must be compared, or be named as a gap */
+	range_list
+		skipped; /* code whose local sites need not be replayed, by address */
 	VEC(struct span) spans;
 	VEC(struct area) areas;
-	VEC(struct vp_range) unchanged; /* compared too, but not kept */
+	range_list unchanged; /* compared too, but not kept */
 	VEC(struct section) sections;
 	struct symbols symbols;
 	VEC(struct site) sites; /* in replay order: a later one overrides */
@@ -118,8 +113,8 @@ void object_add_section(struct object *object, const char *name, u64 start,
 /* Call before any replay. Takes over @live; false unless one span holds it all. */
 bool object_add_area(struct object *object, u64 start, struct blob live,
 		     bool code);
-/* Call after relocation, for a listing in which only patches differ. */
-void object_keep_linked(struct object *object);
+/* Call after relocation, for listings in which only patches differ. */
+void object_is_linked(struct object *object);
 /* Forgets all that was compared and found. */
 void object_drop_findings(struct object *object);
 
@@ -128,8 +123,32 @@ bool object_was_compared(const struct object *object, struct vp_range range);
 /* All return NULL unless they have the whole range. */
 u8 *object_bytes(const struct object *object, u64 address, u64 size);
 struct area *object_area(const struct object *object, u64 address, u64 size);
-u8 *object_live(const struct object *object, u64 address, u64 size);
+/* The expected bytes so far, but only in an area. */
+const u8 *object_compared(const struct object *object, u64 address, u64 size);
+const u8 *object_live(const struct object *object, u64 address, u64 size);
 const u8 *object_disk(const struct object *object, u64 address, u64 size);
+
+/* Nearly every site lies in another cache line than the last. */
+#define SITES_AHEAD 16
+
+static inline void object_prefetch(const struct object *object, u64 address)
+{
+	const struct area *text = object->areas.items;
+
+	if (text && address - text->start < text->size)
+		__builtin_prefetch(text->expected + (address - text->start));
+}
+
+/* For mechanisms that write nowhere but at their site, and that no other reads from. */
+static inline bool object_skips(const struct object *object, u64 site)
+{
+	size_t count = object->skipped.count ?
+			       vec_count_below(&object->skipped, site + 1) :
+			       0;
+
+	return count && in_span(site, object->skipped.items[count - 1].start,
+				object->skipped.items[count - 1].size);
+}
 
 const struct section *object_section(const struct object *object,
 				     const char *name);
@@ -148,6 +167,7 @@ void object_patch(struct object *object, u64 address, const void *bytes,
 		  u32 size, struct cause cause);
 void object_patch_number(struct object *object, u64 address, u64 value,
 			 u32 size, struct cause cause);
+/* Call before changing the bytes. */
 void object_add_site(struct object *object, u64 address, u32 size,
 		     struct cause cause);
 /* Adds a site that @dynamic judges, and has it judged; nothing outside the areas. */

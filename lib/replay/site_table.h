@@ -71,9 +71,12 @@ static inline u64 field_value(const struct site_table *table, size_t index,
 			      int field)
 {
 	const struct field *own = &table->layout.fields[field];
+	const u8 *bytes = table_entry(&table->entries, index) + own->offset;
 
-	return get_number(table_entry(&table->entries, index) + own->offset,
-			  own->size);
+	/* A copy of a fixed size needs no call. */
+	return own->size == sizeof(u32) ? get32(bytes) :
+	       own->size == 1		? *bytes :
+					  get_number(bytes, own->size);
 }
 
 /* Where a field points that holds a distance from itself. */
@@ -92,5 +95,24 @@ static inline u64 site_at(const struct site_table *table, size_t index)
 {
 	return field_target(table, index, 0);
 }
+
+/* Moves *@index on to the next site that @object does not skip. Start with -1. */
+static inline bool next_site(const struct object *object,
+			     const struct site_table *table, size_t *index,
+			     u64 *site)
+{
+	do {
+		if (++*index >= table->count)
+			return false;
+		*site = site_at(table, *index);
+	} while (object_skips(object, *site));
+	if (*index + SITES_AHEAD < table->count)
+		object_prefetch(object, site_at(table, *index + SITES_AHEAD));
+	return true;
+}
+
+/* Declares @index and @site. Only for what object_skips() is for. */
+#define for_each_local_site(index, site, object, table) \
+	for (u64 index = -1, site; next_site(object, table, &index, &site);)
 
 #endif

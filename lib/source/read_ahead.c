@@ -11,7 +11,7 @@ static void read_ranges(void *argument)
 	u64 room = MAX_BYTES_AHEAD;
 
 	vec_for_each(range, &live->ranges) {
-		if (range->generated || range->size > room)
+		if (range->generated || !range->code || range->size > room)
 			continue;
 		room -= range->size;
 		range->ahead = blob_new(range->size);

@@ -50,11 +50,9 @@ char *xasprintf(const char *format, ...)
 	return or_exit(text);
 }
 
-void *vec_grow(void *items, size_t count, size_t *room, size_t size)
+void *vec_enlarge(void *items, size_t wanted, size_t *room, size_t size)
 {
-	if (items && count < *room)
-		return items;
-	*room = count ? 2 * count : 16;
+	*room = max_u64(wanted, 2 * *room ?: 16);
 	return xreallocarray(items, *room, size);
 }
 

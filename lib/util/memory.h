@@ -7,6 +7,7 @@
 #define UTIL_MEMORY_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/portable.h"
 #include "util/error.h"
@@ -28,11 +29,18 @@ NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 		size_t room;  \
 	}
 
-NEVER_NULL void *vec_grow(void *items, size_t count, size_t *room, size_t size);
+NEVER_NULL void *vec_enlarge(void *items, size_t wanted, size_t *room,
+			     size_t size);
 
-#define vec_push(vec, ...)                                                 \
-	((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->room, \
-				 sizeof(*(vec)->items)),                   \
+#define vec_reserve(vec, more)                                             \
+	((vec)->items && (vec)->count + (more) <= (vec)->room ?            \
+		 (vec)->items :                                            \
+		 ((vec)->items =                                           \
+			  vec_enlarge((vec)->items, (vec)->count + (more), \
+				      &(vec)->room, sizeof(*(vec)->items))))
+
+#define vec_push(vec, ...)          \
+	((void)vec_reserve(vec, 1), \
 	 (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
 
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])

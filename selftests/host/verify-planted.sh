@@ -23,4 +23,26 @@ test_thousand_changes_are_found() {
 	python3 -B "$TOP/selftests/host/plant.py" "$SAMPLE/snapshot" verify-vmlinux "${DISK[@]}"
 }
 
+# hunks FILE NAME...
+hunks() {
+	check "$1" --diff --only "$MECHANISMS" "${@:2}" | sed -n '/^mechanism /,$p'
+}
+
+# A glob has the whole kernel replayed, and plain names only their own code.
+test_a_few_functions_get_what_the_whole_check_gives_them() {
+	local file names
+	MECHANISMS=$(check "$SAMPLE/snapshot" --json | jq -r '.summary.mechanisms | keys | join(",")')
+	mapfile -t names < <(check "$SAMPLE/snapshot" --json --diff |
+		jq -r '.sites | map(select(.symbol | test("^[a-z]\\w+$"))) | group_by([.mechanism, .module != null])[] |
+			.[range(0; length; length / 40 | ceil)].symbol' |
+		grep -vxFf <(awk '$2 !~ /[tT]/ || seen[$3]++ { sub(/\..*/, "", $3); print $3 }' "$SAMPLE/kallsyms") | sort -u)
+	((${#names[@]} > 100))
+	for file in "$SAMPLE"/{snapshot,copy}; do
+		check "$file" "${names[@]}" >few
+		check "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}" >whole
+		[[ $(sed -n 3p few) != "$(sed -n 3p whole)" ]] || fail 'all modules were compared for both'
+		diff <(hunks "$file" "${names[@]}") <(hunks "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}")
+	done
+}
+
 run_tests

@@ -125,7 +125,7 @@ static int look_up_twin(struct check *check, struct object *module)
 		     !find_export(check, "b", &exported_twin);
 
 	(void)module;
-	free_exports(check);
+	table_free(&check->exports);
 	return result;
 }
 

@@ -110,7 +110,7 @@ static inline void add_made_verdict(struct profile *profile)
 	disk[0x41] = 3;
 	memcpy(disk + 0x48, (u8[]){ 0xe9, 0, 0, 0, 0x01 }, 5);
 	object_add_area(kernel, TEXT, blob_copy(made_text, TEXT_SIZE), true);
-	object_keep_linked(kernel);
+	object_is_linked(kernel);
 	object_add_site(kernel, TEXT + 7, 9,
 			(struct cause){ MECH_CALL_DEPTH, BY_STATE,
 					"counts a call" });

@@ -54,13 +54,13 @@ static struct answer answer_for(const struct verdict *verdict,
 		place->lost ? NULL : code_at(&verdict->code, address);
 	const struct extent *extent = place->lost ? NULL :
 						    extent_at(verdict, address);
-	const struct area *area =
-		extent ? object_area(extent->object, address, 1) : NULL;
+	struct area *area = extent ? object_area(extent->object, address, 1) :
+				     NULL;
 	struct answer answer = { place, NULL, NULL };
 	u64 offset = area ? address - area->start : 0;
 	size_t size = area && area->code ?
 			      instruction_size(verdict->machine,
-					       area->live.bytes + offset,
+					       area_live(area) + offset,
 					       area->size - offset) :
 			      1;
 

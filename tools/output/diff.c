@@ -17,7 +17,7 @@
 struct hunk {
 	const struct report *report;
 	const struct area *area;
-	const u8 *before;
+	const u8 *before, *after;
 	u64 start;
 	u64 end;
 	bool code;
@@ -54,7 +54,7 @@ static u64 common_end(const struct hunk *hunk)
 		if (before <= after)
 			before += size_at(hunk, hunk->before, before);
 		else
-			after += size_at(hunk, hunk->area->live.bytes, after);
+			after += size_at(hunk, hunk->after, after);
 	return before == after ? before : hunk->end;
 }
 
@@ -125,17 +125,20 @@ static struct hunk hunk_of(const struct report *report,
 			   const struct finding *finding)
 {
 	const struct site *site = finding->site;
-	const struct area *area =
+	struct area *area =
 		object_area(finding->object, site->address, site->size);
-	struct hunk hunk = { report,
-			     area,
-			     area->disk.bytes,
-			     site->address - area->start,
-			     site->address - area->start + site->size,
-			     area->code && !site->is_pointer };
+	struct hunk hunk = {
+		report,
+		area,
+		area->code && !mechanisms[site->mechanism].by_linking ?
+			area_linked(area) :
+			area_disk(area),
+		area_live(area),
+		site->address - area->start,
+		site->address - area->start + site->size,
+		area->code && !site->is_pointer
+	};
 
-	if (area->linked.bytes && !mechanisms[site->mechanism].by_linking)
-		hunk.before = area->linked.bytes;
 	if (!area->code && site->mechanism == MECH_UNEXPLAINED) {
 		/* Whole words show where a pointer went. */
 		hunk.start -=
@@ -174,7 +177,7 @@ void print_hunk(FILE *out, const struct report *report,
 			   source.line, *source.text ? ": " : "", source.text);
 	print_attached(out, report, site);
 	print_side(out, &hunk, hunk.before, '-');
-	print_side(out, &hunk, hunk.area->live.bytes, '+');
+	print_side(out, &hunk, hunk.after, '+');
 	free(name);
 }
 

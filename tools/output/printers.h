@@ -30,6 +30,9 @@ void report_free(struct report *report);
  */
 int select_names(struct report *report, range_list *ranges);
 bool is_selected(const range_list *ranges, struct vp_range range);
+/* For struct verify_options. It is empty unless all that was asked about is code. */
+range_list find_scope(const struct verdict *verdict,
+		      const void *report_options);
 
 /* gaps.c: What was not compared, and when that forbids a pass. */
 

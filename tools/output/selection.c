@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
 
+#include "output/frame.h"
 #include "output/names.h"
 #include "output/printers.h"
 #include "source/live.h"
@@ -117,24 +118,6 @@ static int add_pattern(struct report *report, const char *pattern,
 	return -1;
 }
 
-static void merge_ranges(range_list *ranges)
-{
-	size_t kept = 0;
-
-	vec_sort(ranges, compare_keys);
-	vec_for_each(range, ranges) {
-		struct vp_range *last = kept ? &ranges->items[kept - 1] : NULL;
-
-		if (last && ranges_overlap(*last, *range))
-			last->size =
-				max_u64(last->size, range->start + range->size -
-							    last->start);
-		else
-			ranges->items[kept++] = *range;
-	}
-	ranges->count = kept;
-}
-
 int select_names(struct report *report, range_list *ranges)
 {
 	for (char *const *pattern = report->options->patterns;
@@ -143,6 +126,73 @@ int select_names(struct report *report, range_list *ranges)
 			return -1;
 	merge_ranges(ranges);
 	return 0;
+}
+
+/* False if it stands for anything but functions that can be compared. */
+static bool add_functions(const struct verdict *verdict, const char *name,
+			  range_list *scope)
+{
+	size_t before = scope->count;
+
+	if (strpbrk(name, "*?[\\:"))
+		return false;
+	vec_for_each(entry, &verdict->objects) {
+		const struct symbols *symbols = &(*entry)->symbols;
+
+		if (matches_object(name, *entry))
+			return false;
+		vec_for_each(symbol, &symbols->all)
+			if (is_made_from(symbol->name, name))
+				vec_push(scope,
+					 (struct vp_range){
+						 symbol->address,
+						 symbol_end(symbols, symbol) -
+							 symbol->address });
+	}
+	return scope->count > before;
+}
+
+static bool add_places(const struct verdict *verdict, const char *argument,
+		       range_list *scope)
+{
+	struct places places = {};
+	bool is_found = strcmp(argument, "-") != 0 &&
+			!read_places(&places, verdict, argument, NULL);
+
+	vec_for_each(place, &places.all)
+		vec_push(scope, (struct vp_range){ place->address, 1 });
+	places_free(&places);
+	return is_found;
+}
+
+static bool lies_in_code(const struct verdict *verdict, struct vp_range range)
+{
+	const struct extent *extent = extent_at(verdict, range.start);
+	const struct area *area =
+		extent ? object_area(extent->object, range.start, range.size) :
+			 NULL;
+
+	return area && area->code;
+}
+
+range_list find_scope(const struct verdict *verdict, const void *report_options)
+{
+	const struct report_options *options = report_options;
+	range_list scope = {};
+	bool is_code = true;
+
+	/* The symbols of a module without a file come later. */
+	vec_for_each(object, &verdict->objects)
+		is_code &= !!(*object)->path;
+	for (char *const *name = options->patterns; *name; name++)
+		is_code = is_code && add_functions(verdict, *name, &scope);
+	vec_for_each(argument, &options->places)
+		is_code = is_code && add_places(verdict, *argument, &scope);
+	vec_for_each(range, &scope)
+		is_code = is_code && lies_in_code(verdict, *range);
+	if (!is_code)
+		vec_free(&scope);
+	return scope;
 }
 
 bool is_selected(const range_list *ranges, struct vp_range range)

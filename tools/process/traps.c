@@ -18,11 +18,11 @@ struct suspect {
 static bool holds(const struct suspect *suspect, u32 trap)
 {
 	u32 size = suspect->arch->trap_size;
-	const struct area *area =
+	struct area *area =
 		object_area(suspect->object, suspect->address, size);
 
 	return area && area->code &&
-	       get_number(area->live.bytes + (suspect->address - area->start),
+	       get_number(area_live(area) + (suspect->address - area->start),
 			  size) == trap;
 }
 
@@ -128,7 +128,7 @@ static bool explain_optimized_uprobe(struct suspect suspect)
 }
 
 /* All or nothing: a hook whose bytes include 0xcc is still one hook. */
-static void explain_run(struct suspect suspect, const struct area *area,
+static void explain_run(struct suspect suspect, struct area *area,
 			struct vp_range run)
 {
 	const u64 size = suspect.arch->trap_size;
@@ -138,7 +138,7 @@ static void explain_run(struct suspect suspect, const struct area *area,
 	for (u64 at = run.start & -size; at < run.start + run.size;
 	     at += size) {
 		suspect.address = area->start + at;
-		if (!memcmp(area->expected + at, area->live.bytes + at, size) ||
+		if (!memcmp(area->expected + at, area_live(area) + at, size) ||
 		    explain_optimized_uprobe(suspect))
 			continue;
 		if (!judge_trap(&suspect, &cause)) {
@@ -185,8 +185,7 @@ void explain_differences(struct inspection *inspection,
 
 	vec_for_each(area, &object->areas)
 		for (struct vp_range run = {};
-		     area->code && next_run(area->expected, area->live.bytes,
-					    area->size, &run);)
+		     area->code && next_wrong_run(area, &run);)
 			explain_run(suspect, area, run);
 	first = object->sites.count;
 	add_unexplained(object);

@@ -35,7 +35,7 @@ struct run {
 static bool differs(const struct object *object)
 {
 	vec_for_each(area, &object->areas)
-		if (memcmp(area->disk.bytes, area->live.bytes, area->size) != 0)
+		if (memcmp(area->expected, area_live(area), area->size) != 0)
 			return true;
 	return false;
 }

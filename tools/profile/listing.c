@@ -11,18 +11,18 @@ void listing_open(struct listing *listing, const struct profile *profile,
 		profile->has_verdict && routine->is_saved ?
 			extent_at(&profile->run.verdict, routine->start) :
 			NULL;
-	const struct area *area =
-		extent ? object_area(extent->object, routine->start,
-				     routine->end - routine->start) :
-			 NULL;
+	struct area *area = extent ?
+				    object_area(extent->object, routine->start,
+						routine->end - routine->start) :
+				    NULL;
 
 	*listing = (struct listing){ .profile = profile, .routine = routine };
 	history_open(&listing->history, &profile->code, routine);
-	if (area && area->linked.bytes) {
+	if (area && area->code) {
 		listing->disk =
-			area->linked.bytes + (routine->start - area->start);
+			area_linked(area) + (routine->start - area->start);
 		listing->saved =
-			area->live.bytes + (routine->start - area->start);
+			area_live(area) + (routine->start - area->start);
 	}
 }
 

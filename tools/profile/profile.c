@@ -138,16 +138,15 @@ static void name_thunk_page(struct profile *profile,
 static void link_late(const struct profile *profile, struct object *object,
 		      const struct site *site)
 {
-	const struct area *area =
-		object_area(object, site->address, sizeof(u32));
+	struct area *area = object_area(object, site->address, sizeof(u32));
 	u32 slide = profile->run.verdict.slide, change;
 	const u8 *live;
 	u8 *linked;
 
-	if (!area || !area->linked.bytes)
+	if (!area || !area->code)
 		return;
-	linked = area->linked.bytes + (site->address - area->start);
-	live = area->live.bytes + (site->address - area->start);
+	linked = area_linked(area) + (site->address - area->start);
+	live = area_live(area) + (site->address - area->start);
 	change = get32(live) - get32(linked);
 	if (change == slide || change == -slide)
 		memcpy(linked, live, sizeof(u32));

@@ -21,7 +21,7 @@ static void use_settled_bytes(struct capture *capture,
 					  area->size, piece->bytes.size))
 				memcpy(piece->bytes.bytes +
 					       (area->start - piece->start),
-				       area->live.bytes, area->size);
+				       area_live(area), area->size);
 		}
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "image/kernel_file.h"
 #include "image/search.h"
+#include "output/printers.h"
 #include "util/util.h"
 #include "verify/options.h"
 
@@ -154,10 +155,33 @@ static int check_paths(const struct options *options)
 	return options->cache ? file_cache_set(options->cache) : 0;
 }
 
+static bool can_be_read_twice(const char *path)
+{
+	struct stat status;
+
+	return !path || (!is_standard_input(path) && !stat(path, &status) &&
+			 (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)));
+}
+
+/* JSON, lists and --since also tell of the rest of the kernel. */
+static void offer_scope(struct options *options)
+{
+	struct verify_options *verify = &options->verify;
+
+	if (options->report.json || options->report.list || verify->since ||
+	    !can_be_read_twice(verify->live) ||
+	    !can_be_read_twice(verify->vmlinux))
+		return;
+	verify->find_scope = find_scope;
+	verify->scope_data = &options->report;
+}
+
 int check_options(struct options *options)
 {
 	if (check_combination(options) || check_monitoring(options) ||
 	    check_paths(options))
 		return -1;
+	if (*options->report.patterns || options->report.places.count)
+		offer_scope(options);
 	return prepare_policy(options);
 }

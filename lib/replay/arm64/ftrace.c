@@ -15,9 +15,8 @@ static bool is_bti(u32 insn)
 }
 
 /* Where the call is, or 0 if the function has no such NOPs. A BTI may come first. */
-static u64 call_site(const struct object *object, u64 function)
+static u64 call_site(const u8 *code, u64 function)
 {
-	const u8 *code = object_disk(object, function, 3 * A64_SIZE);
 	size_t at = code && is_bti(get32(code)) ? A64_SIZE : 0;
 
 	return code && get32(code + at) == A64_NOP &&
@@ -28,7 +27,8 @@ static u64 call_site(const struct object *object, u64 function)
 
 static struct entry_view view_entry(const struct object *object, u64 function)
 {
-	u64 site = call_site(object, function);
+	u64 site = call_site(object_disk(object, function, 3 * A64_SIZE),
+			     function);
 	const u8 *ops =
 		object_live(object, function - sizeof(u64), sizeof(u64));
 	u32 call = site ? get32(object_live(object, site, A64_SIZE)) : A64_NOP;
@@ -226,7 +226,8 @@ static void add_common_callers(struct check *check)
 static void add_function(struct check *check, struct object *object, u64 entry,
 			 u64 idle_ops)
 {
-	u64 call = call_site(object, entry);
+	u64 call =
+		call_site(object_compared(object, entry, 3 * A64_SIZE), entry);
 
 	if (!call)
 		return;
@@ -265,7 +266,8 @@ int arm64_replay_ftrace(struct check *check, struct object *object)
 	if (list_entries(check, object, &entries))
 		return -1;
 	vec_for_each(entry, &entries)
-		add_function(check, object, *entry, idle_ops);
+		if (!object_skips(object, *entry))
+			add_function(check, object, *entry, idle_ops);
 	vec_free(&entries);
 	if (object != check->kernel)
 		write_stubs(check, object);

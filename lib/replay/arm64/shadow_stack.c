@@ -25,11 +25,10 @@ static bool most_sites_are_patched(const struct object *kernel)
 		for (u64 at = 0; area->code && at + A64_SIZE <= area->size;
 		     at += A64_SIZE) {
 			u32 patched =
-				replacement_of(get32(area->disk.bytes + at));
+				replacement_of(get32(area->expected + at));
 
 			if (patched)
-				lead += get32(area->live.bytes + at) ==
-							patched ?
+				lead += get32(area_live(area) + at) == patched ?
 						1 :
 						-1;
 		}

@@ -168,9 +168,7 @@ static bool is_static_call_trampoline(const struct object *object, u64 address)
 static void redirect_call(struct check *check, struct object *object, u64 site)
 {
 	enum checked checked = model_of(check)->retpoline_checked;
-	const u8 *old = object_area(object, site, BRANCH_SIZE) ?
-				object_bytes(object, site, BRANCH_SIZE) :
-				NULL;
+	const u8 *old = object_compared(object, site, BRANCH_SIZE);
 	u64 callee = old && *old == OP_CALL ? branch_target(old, site) : 0;
 	u64 padding = callee ? x86_padded_callee(check, callee) : 0;
 	u8 code[BRANCH_SIZE];

@@ -58,7 +58,7 @@ static void vote_on_caller(const struct object *kernel, u64 site,
 {
 	const u32 load_at = CALLER_HASH_AT + sizeof(u32);
 	const u8 *live = object_live(kernel, site, MAX_TEMPLATE),
-		 *disk = object_disk(kernel, site, MAX_TEMPLATE),
+		 *disk = object_bytes(kernel, site, MAX_TEMPLATE),
 		 *paranoid = choice->paranoid_caller.bytes;
 
 	if (!live || get16(disk) != MOV_R10D)
@@ -82,7 +82,7 @@ static void vote_on_preamble(const struct object *kernel, u64 site,
 			     const struct cfi_choice *choice, ballot_box *box)
 {
 	const u8 *live = object_live(kernel, site, PREAMBLE_SIZE),
-		 *disk = object_disk(kernel, site, PREAMBLE_SIZE);
+		 *disk = object_bytes(kernel, site, PREAMBLE_SIZE);
 	bool fine = live && cfi_arity(live) < 0;
 	u32 hash = live ? get32(live + (fine ? choice->preamble.hash_at :
 					       KCFI_HASH_AT)) :

@@ -13,7 +13,7 @@ bool x86_explain_cut_literal(struct check *check, struct object *object,
 			     u64 address)
 {
 	u64 start = address - strcspn(whole, ",");
-	const u8 *disk = object_disk(object, start, sizeof(whole));
+	const u8 *disk = object_bytes(object, start, sizeof(whole));
 
 	if (object != check->kernel || !disk ||
 	    memcmp(disk, whole, sizeof(whole)) != 0 ||

@@ -5,6 +5,9 @@
  */
 #include "replay/x86/x86.h"
 
+/* Enough sites to find the NOP, whatever few of them are wrong. */
+#define SAMPLE 1024
+
 const struct table_kind x86_sealed_functions = {
 	.name = { ".ibt_endbr_seal", "__ibt_endbr_seal",
 		  "__ibt_endbr_seal_end" },
@@ -15,15 +18,16 @@ const struct table_kind x86_sealed_functions = {
 static u32 elect_seal(const struct object *kernel,
 		      const struct site_table *table)
 {
-	size_t newer = 0;
+	size_t newer = 0, asked = 0;
 
-	for (size_t i = 0; i < table->count; i++) {
+	for (size_t i = 0; i < table->count;
+	     i += table->count / SAMPLE + 1, asked++) {
 		const u8 *live =
 			object_live(kernel, site_at(table, i), ENDBR_SIZE);
 
 		newer += live && get32(live) == NEWER_SEAL;
 	}
-	return newer > table->count / 2 ? NEWER_SEAL : OLDER_SEAL;
+	return newer > asked / 2 ? NEWER_SEAL : OLDER_SEAL;
 }
 
 void x86_seal_endbr(struct check *check, struct object *object, u64 site)
@@ -45,7 +49,7 @@ int x86_replay_endbr(struct check *check, struct object *object)
 		return -1;
 	if (object == check->kernel)
 		model_of(check)->sealed_endbr = elect_seal(object, &table);
-	for (size_t i = 0; i < table.count; i++)
-		x86_seal_endbr(check, object, site_at(&table, i));
+	for_each_local_site(i, site, object, &table)
+		x86_seal_endbr(check, object, site);
 	return 0;
 }

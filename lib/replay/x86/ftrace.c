@@ -179,10 +179,13 @@ int x86_replay_ftrace(struct check *check, struct object *object)
 
 	if (list_entries(check, object, &sites))
 		return -1;
-	vec_for_each(site, &sites)
+	vec_for_each(site, &sites) {
+		if (site + SITES_AHEAD <= vec_last(&sites))
+			object_prefetch(object, site[SITES_AHEAD]);
 		object_add_dynamic_site(
 			check, object, *site, BRANCH_SIZE,
 			(struct dynamic_site){ .judge = judge_entry });
+	}
 	vec_free(&sites);
 	if (object == check->kernel) {
 		add_callback(check, "ftrace_call");

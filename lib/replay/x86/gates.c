@@ -55,7 +55,8 @@ static bool lies_between(const struct check *check, u64 address,
 static bool is_stub_of(const struct check *check, u64 handler, u32 vector)
 {
 	const struct symbol *array = symbol_at(check->verdict, handler);
-	const u8 *code = object_disk(check->kernel, handler, ENDBR_SIZE + 2);
+	const u8 *code =
+		object_compared(check->kernel, handler, ENDBR_SIZE + 2);
 
 	if (!array || !code ||
 	    (array->address != kernel_symbol(check, "irq_entries_start") &&

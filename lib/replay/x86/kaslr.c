@@ -21,7 +21,7 @@ static void slide(struct check *check, u64 linked_place, enum slide_kind kind)
 	u32 size = kind == ADD_64 ? sizeof(u64) : sizeof(u32);
 	const u8 *old = object_bytes(check->kernel, place, size);
 
-	if (old)
+	if (old && !object_skips(check->kernel, place))
 		object_patch_number(check->kernel, place,
 				    get_number(old, size) +
 					    (kind == SUBTRACT_32 ? -by : by),
@@ -44,6 +44,10 @@ static int apply_list(struct check *check, const struct blob *list)
 	if (list->size % sizeof(s32) || entries[0] || lists < 2 || lists > 3)
 		return unknown_table("of KASLR relocations");
 	for (size_t i = 0; i < count; i++) {
+		if (i + SITES_AHEAD < count)
+			object_prefetch(check->kernel,
+					entries[i + SITES_AHEAD] +
+						check->verdict->slide);
 		if (!entries[i])
 			current++;
 		else
@@ -134,7 +138,7 @@ static void keep_leftovers(struct check *check)
 		vec_for_each(piece, &check->file->pieces)
 			in_file |= in_span(offset, piece->start, piece->size);
 		if (!in_file && fits(offset, area->size, file->size) &&
-		    memcmp(area->live.bytes, area->disk.bytes, area->size) != 0)
+		    memcmp(area_live(area), area->expected, area->size) != 0)
 			object_patch(
 				kernel, area->start, file->bytes + offset,
 				area->size,

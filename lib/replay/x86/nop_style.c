@@ -9,9 +9,9 @@
 /* In x86nops[], the NOPs of 1 to 8 bytes come before the longer ones. */
 #define SHORT_NOPS_SIZE 36
 
-static s64 count_in(const struct blob *code, const char *bytes)
+static s64 count_in(const u8 *at, size_t size, const char *bytes)
 {
-	const u8 *at = code->bytes, *end = at + code->size;
+	const u8 *end = at + size;
 	s64 count = 0;
 
 	for (; (at = memmem(at, end - at, bytes, strlen(bytes))); at++)
@@ -26,8 +26,8 @@ static s64 gain_of(const struct object *object, const char *bytes)
 
 	vec_for_each(area, &object->areas)
 		if (area->code)
-			gain += count_in(&area->live, bytes) -
-				count_in(&area->disk, bytes);
+			gain += count_in(area_live(area), area->size, bytes) -
+				count_in(area_disk(area), area->size, bytes);
 	return gain;
 }
 

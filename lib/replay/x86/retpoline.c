@@ -335,13 +335,13 @@ int x86_replay_retpolines(struct check *check, struct object *object)
 			"it has retpoline sites, but the kernel's kallsyms lacks their thunks");
 	if (object == check->kernel)
 		choose_mode(check, &thunks, &table);
-	for (size_t i = 0; i < table.count; i++) {
+	for_each_local_site(i, site, object, &table) {
 		struct cause cause = { MECH_RETPOLINE, model->retpoline_checked,
 				       mode_detail(&model->retpoline) };
 		u8 code[MAX_SITE];
 		const u8 *live;
 
-		if (!read_branch(object, &thunks, site_at(&table, i), &branch))
+		if (!read_branch(object, &thunks, site, &branch))
 			continue;
 		live = object_live(object, branch.site, branch.size);
 		if (make_site(check, &thunks, &branch, &model->retpoline,

@@ -110,8 +110,7 @@ int x86_replay_returns(struct check *check, struct object *object)
 			"it has return sites, but the kernel's kallsyms lacks their thunk");
 	if (object == check->kernel)
 		choose_thunk(check, &table);
-	for (size_t i = 0; i < table.count; i++) {
-		u64 site = site_at(&table, i);
+	for_each_local_site(i, site, object, &table) {
 		u32 size = size_of_jump(object, site, compiled_thunk);
 		u8 code[BRANCH_SIZE + 1] = { [BRANCH_SIZE] = OP_INT3 };
 

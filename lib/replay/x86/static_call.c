@@ -8,7 +8,7 @@
 #include "replay/x86/x86.h"
 #include "util/util.h"
 
-/* A hook's flag. Its target is the trampoline. */
+/* A dynamic site's flags. Its target is the trampoline. */
 #define TAIL_CALL 1
 
 /* Functions so short that the call is replaced by what they do. */
@@ -34,7 +34,7 @@ static const char *spelled_here(const struct check *check, const char *code)
 	if (code != inlined[0].code)
 		return code;
 	own = only_static(check->kernel, "xor5rax");
-	disk = own ? object_disk(check->kernel, own->address, BRANCH_SIZE) :
+	disk = own ? object_bytes(check->kernel, own->address, BRANCH_SIZE) :
 		     NULL;
 	return disk && !memcmp(disk, old, BRANCH_SIZE) ? old : code;
 }
@@ -63,11 +63,12 @@ static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 static void make_empty_tail(struct check *check, const struct object *object,
 			    const struct site *site, u8 *code)
 {
-	const u8 *live = object_live(object, site->address, BRANCH_SIZE),
-		 *disk = object_disk(object, site->address, BRANCH_SIZE);
+	const u8 *live = object_live(object, site->address, BRANCH_SIZE);
 
 	if (!memcmp(live, "\xc3\xcc\xcc\xcc\xcc", BRANCH_SIZE) ||
-	    (*disk == OP_RET && !memcmp(live, disk, BRANCH_SIZE)))
+	    (*live == OP_RET &&
+	     !memcmp(live, object_disk(object, site->address, BRANCH_SIZE),
+		     BRANCH_SIZE)))
 		memcpy(code, live, BRANCH_SIZE);
 	else
 		x86_make_return(check, site->address, code);
@@ -144,13 +145,12 @@ static void judge(struct check *check, struct object *object,
 {
 	enum checked checked = BY_STATE;
 	const struct control_texts *texts;
-	u32 pointer_at =
-		type_member(check->types, "static_call_key.func").offset;
 	u64 function;
 
 	if (!dynamic->key ||
-	    !state_read(check->state, dynamic->key + pointer_at, sizeof(u64),
-			&function))
+	    !state_read(check->state,
+			dynamic->key + model_of(check)->call_pointer_at,
+			sizeof(u64), &function))
 		checked = read_trampoline(check, object, dynamic, site,
 					  &function);
 	make_site(check, object, dynamic, site, function);
@@ -167,6 +167,8 @@ int x86_replay_static_calls(struct check *check, struct object *object)
 	static_call_list calls = {};
 	int result = x86_find_static_calls(check, object, &calls);
 
+	model_of(check)->call_pointer_at =
+		type_member(check->types, "static_call_key.func").offset;
 	vec_for_each(call, &calls)
 		object_add_dynamic_site(
 			check, object, call->site, call->size,

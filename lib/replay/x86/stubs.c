@@ -122,8 +122,8 @@ static void move_operands(u8 *code, size_t size, u64 distance)
 
 /*
  * A tracer that starts early in boot copies the template before its alternatives are
- * applied, and some kernels leave its operands as they were. If none of these forms
- * fits, the usual one is expected.
+ * applied, and some kernels leave its operands as they were. The usual form comes
+ * first, and again last, as it is expected if none fits.
  */
 static bool replay_trampoline(struct check *check, const struct code_stub *stub,
 			      u8 *code)
@@ -136,7 +136,7 @@ static bool replay_trampoline(struct check *check, const struct code_stub *stub,
 					 "caller_end");
 	if (!is_made_from(stub, &template))
 		return false;
-	for (int form = 3; form >= 0; form--) {
+	for (int form = 0; form <= 4; form++) {
 		bool is_early = form & 2, is_moved = !(form & 1);
 
 		memcpy(code,

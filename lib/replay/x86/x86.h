@@ -50,6 +50,7 @@ struct x86_model {
 
 	struct cfi_choice cfi;
 	u32 sealed_endbr;
+	u32 call_pointer_at; /* in a static call's key */
 	bool one_cpu;
 	enum checked one_cpu_checked;
 };
