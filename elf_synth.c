@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "elf_synth.h"
 
-/* The sections after those of the regions. */
+/* The last sections. */
 static const struct {
 	const char *name;
 	u32 type;
@@ -169,15 +169,37 @@ static u64 put_text(const struct elf_window *window, u64 offset,
 	return offset + length;
 }
 
-/* @i counts the regions' sections, then the tables'. Returns the next name's offset. */
+static const struct elf_region *btf_region(const struct elf_synth *elf)
+{
+	const struct elf_region *region =
+		elf_find_region(elf->regions, elf->nr_regions, elf->btf_start);
+
+	return region && elf->btf_start &&
+			       elf->btf_end - elf->btf_start <=
+				       region->size - (elf->btf_start -
+						       region->address) ?
+		       region :
+		       NULL;
+}
+
+/* The sections are the regions', perhaps .BTF, and from this one on the tables'. */
+static u32 first_table(const struct elf_synth *elf)
+{
+	return elf->nr_regions + !!btf_region(elf);
+}
+
+/* Returns the next name's offset. */
 static u64 put_section_name(const struct elf_synth *elf,
 			    const struct elf_window *window, u64 offset, u32 i)
 {
 	bool is_region = i < elf->nr_regions;
 
 	offset = put_text(window, offset,
-			  is_region ? elf->regions[i].name :
-				      table_sections[i - elf->nr_regions].name);
+			  is_region ?
+				  elf->regions[i].name :
+			  i < first_table(elf) ?
+				  ".BTF" :
+				  table_sections[i - first_table(elf)].name);
 	if (is_region && elf->regions[i].owner) {
 		offset = put_text(window, offset, ".");
 		offset = put_text(window, offset, elf->regions[i].owner);
@@ -191,7 +213,7 @@ static u64 put_shstrtab(const struct elf_synth *elf,
 	u64 offset = 1;
 	u32 i;
 
-	for (i = 0; i < elf->nr_regions + NR_TABLE_SECTIONS; i++)
+	for (i = 0; i < first_table(elf) + NR_TABLE_SECTIONS; i++)
 		offset = put_section_name(elf, window, offset, i);
 	return offset;
 }
@@ -210,6 +232,20 @@ static Elf64_Shdr region_section(const struct elf_region *region)
 	};
 }
 
+/* It is not allocated, since its region is. */
+static Elf64_Shdr btf_section(const struct elf_synth *elf)
+{
+	const struct elf_region *region = btf_region(elf);
+
+	return (Elf64_Shdr){
+		.sh_type = SHT_PROGBITS,
+		.sh_offset =
+			region->offset + (elf->btf_start - region->address),
+		.sh_size = elf->btf_end - elf->btf_start,
+		.sh_addralign = 1,
+	};
+}
+
 static Elf64_Shdr table_section(const struct elf_synth *elf, u32 i)
 {
 	Elf64_Shdr section = {
@@ -220,7 +256,7 @@ static Elf64_Shdr table_section(const struct elf_synth *elf, u32 i)
 	};
 
 	if (section.sh_type == SHT_SYMTAB) {
-		section.sh_link = 1 + elf->nr_regions + i + 1;
+		section.sh_link = 1 + first_table(elf) + i + 1;
 		section.sh_info = elf->nr_locals;
 		section.sh_entsize = sizeof(Elf64_Sym);
 	}
@@ -231,14 +267,16 @@ static u64 put_sections(const struct elf_synth *elf,
 			const struct elf_window *window)
 {
 	u64 offset = sizeof(Elf64_Shdr), name = 1;
-	u32 i, count = elf->nr_regions + NR_TABLE_SECTIONS;
+	u32 i, count = first_table(elf) + NR_TABLE_SECTIONS;
 	Elf64_Shdr section;
 
 	for (i = 0; i < count && is_before_end(window, offset);
 	     i++, offset += sizeof(section)) {
 		section = i < elf->nr_regions ?
 				  region_section(&elf->regions[i]) :
-				  table_section(elf, i - elf->nr_regions);
+			  i < first_table(elf) ?
+				  btf_section(elf) :
+				  table_section(elf, i - first_table(elf));
 		section.sh_name = name;
 		elf_put(window, offset, &section, sizeof(section));
 		name = put_section_name(elf, &nowhere, name, i);
@@ -335,7 +373,7 @@ static void put_header(const struct elf_synth *elf,
 	if (elf->type != ET_CORE) {
 		header.e_shoff = elf->tables[ELF_SECTIONS].offset;
 		header.e_shentsize = sizeof(Elf64_Shdr);
-		header.e_shnum = 1 + elf->nr_regions + NR_TABLE_SECTIONS;
+		header.e_shnum = 1 + first_table(elf) + NR_TABLE_SECTIONS;
 		header.e_shstrndx = header.e_shnum - 1;
 	}
 	elf_put(window, 0, &header, sizeof(header));

@@ -80,6 +80,8 @@ struct elf_synth {
 	const struct elf_synth_note *notes;
 	const struct elf_synth_ops *ops;
 	void *context;
+	/* Bytes of one region that are the section .BTF too, unless it is 0. */
+	u64 btf_start, btf_end;
 
 	/* Set by elf_synth_layout() */
 	u64 size;

@@ -132,6 +132,8 @@ static int __init add_rodata(void)
 	if (find_range("__start_rodata", "__end_rodata", &rodata) ||
 	    find_range("__start_ro_after_init", "__end_ro_after_init", &sealed))
 		return -ENODEV;
+	kernel_map.btf_start = ksyms_lookup(&kallsyms, "__start_BTF");
+	kernel_map.btf_end = ksyms_lookup(&kallsyms, "__stop_BTF");
 	return add_around(".rodata", ".rodata..2", rodata, sealed, PF_R);
 }
 

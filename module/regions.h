@@ -22,6 +22,7 @@ struct kernel_map {
 	/* The holes in text and rodata; unless CODE_ONLY, the last is ro_after_init. */
 	struct vp_range withheld[2];
 	u32 nr_withheld;
+	u64 btf_start, btf_end; /* or 0 */
 
 	struct ksyms_elf symbols;
 	struct elf_synth_note build_id;

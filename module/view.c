@@ -235,6 +235,8 @@ static int fill_view(struct view *view, enum view_form form, bool variables)
 		.notes = view->notes,
 		.ops = &view_ops,
 		.context = view,
+		.btf_start = kernel_map.btf_start,
+		.btf_end = kernel_map.btf_end,
 	};
 	add_kernel(view, form, variables);
 	for (i = 1; i <= count; i++)

@@ -52,6 +52,9 @@ $(O)/%.o: %.c VERSION | libraries
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(O)/selftests/guest/programs/small-jit.o: ALL_CFLAGS += -g
+$(O)/selftests/guest/programs/deep-stacks.o: ALL_CFLAGS += -fno-omit-frame-pointer
+
 $(LIBRARY): $(LIB_SOURCES:%.c=$(O)/%.o)
 	@rm -f $@
 	$(AR) rcs $@ $^

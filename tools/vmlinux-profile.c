@@ -5,17 +5,17 @@
 #include "profile/options.h"
 #include "profile/reports.h"
 
-static int draw(const struct profile_command *options, struct profile *profile)
+static int draw(const struct profile_command *options, struct profile *profile,
+		struct profile *other)
 {
-	struct stack_tree tree;
 	int result = 0;
 
-	stack_tree_of(profile, &tree);
 	if (options->folded)
-		print_folded(stdout, &tree);
+		print_folded(stdout, profile);
+	else if (options->pprof)
+		result = save_pprof(options->pprof, profile);
 	else
-		result = save_flame_graph(options->svg, profile, &tree);
-	stack_tree_free(&tree);
+		result = save_flame_graph(options->svg, profile, other);
 	if (!result && options->record.command && !options->record.needs_stdout)
 		print_profile(stdout, profile);
 	return result;
@@ -38,10 +38,12 @@ static int report(const struct profile_command *options,
 		  struct profile *profile, struct profile *other)
 {
 	annotation_list annotations = {};
-	int result = options->annotate ? annotate(profile, options->annotate,
-						  &annotations) :
-					 0;
+	int result = 0;
 
+	if (options->profile.wants_stacks)
+		return draw(options, profile, other);
+	if (options->annotate)
+		result = annotate(profile, options->annotate, &annotations);
 	if (!result && options->json) {
 		print_as_json(profile, other, &annotations);
 	} else if (!result && options->metrics) {
@@ -93,9 +95,7 @@ static int run(const struct profile_command *options)
 		result = save_profile_metrics(options->metrics_file, &profile);
 	if (!result) {
 		print_warnings(&profile);
-		result = options->profile.wants_stacks ?
-				 draw(options, &profile) :
-			 options->against ? report_against(options, &profile) :
+		result = options->against ? report_against(options, &profile) :
 					    report(options, &profile, NULL);
 	}
 	profile_close(&profile);

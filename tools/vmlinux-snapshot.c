@@ -5,15 +5,17 @@
 
 #include "image/search.h"
 #include "process/pid.h"
+#include "profile/record.h"
 #include "snapshot/kernel.h"
 #include "snapshot/profile.h"
 
 static const char help[] =
-	"Usage: vmlinux-snapshot [OPTION]... [-o FILE] [--perf PROFILE]\n"
+	"Usage: vmlinux-snapshot [OPTION]... [-o FILE] [--perf PROFILE] [--lines DIR]\n"
 	"Save the live code of the kernel and its modules, or of a process.\n"
 	"\n"
 	"  -o, --output FILE     as one ELF file, for objdump, gdb and more; - is stdout\n"
 	"      --perf PROFILE    with a perf.data, which becomes a folder; NEW/ for perf top\n"
+	"      --lines DIR       with source lines, for objdump -S and perf --buildid-dir\n"
 	"      --live FILE       of a memory dump, not of the running kernel\n"
 	"      --pid PID         of that process, not of the kernel\n"
 	"      --root DIR        where the checked machine's files are (default: /)\n"
@@ -26,6 +28,7 @@ static const char help[] =
 
 enum {
 	PERF = 256,
+	LINES,
 	LIVE,
 	PID,
 	ROOT,
@@ -37,6 +40,7 @@ enum {
 static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "perf", required_argument, NULL, PERF },
+	{ "lines", required_argument, NULL, LINES },
 	{ "live", required_argument, NULL, LIVE },
 	{ "root", required_argument, NULL, ROOT },
 	{ "pid", required_argument, NULL, PID },
@@ -50,6 +54,7 @@ static const struct option long_options[] = {
 struct options {
 	const char *output;
 	const char *profile;
+	const char *lines;
 	pid_t pid;
 	struct verify_options files;
 	VEC(const char *) module_dirs;
@@ -63,6 +68,9 @@ static int parse_option(int option, struct options *options)
 		return 0;
 	case PERF:
 		options->profile = optarg;
+		return 0;
+	case LINES:
+		options->lines = optarg;
 		return 0;
 	case LIVE:
 		options->files.live = optarg;
@@ -97,8 +105,13 @@ static int parse_options(int argc, char **argv, struct options *options)
 		return fail(
 			"'%s' is not an option. To save to it, put -o first.",
 			argv[optind]);
-	if (!options->output && !options->profile)
-		return fail("give -o FILE, --perf PROFILE or both.");
+	if (options->lines &&
+	    (options->output || options->profile || options->pid))
+		return fail(
+			"--lines takes a run of its own. Leave out -o, --perf and --pid.");
+	if (!options->output && !options->profile && !options->lines)
+		return fail(
+			"give -o FILE, --perf PROFILE or both, or else --lines DIR.");
 	if (options->profile && options->pid)
 		return fail(
 			"--perf saves the kernel's code. For a process, use -o FILE.");
@@ -118,11 +131,16 @@ static int run(const struct options *options)
 {
 	if (options->pid)
 		return save_process(options->pid, options->output, complain);
+	if (options->lines)
+		return save_with_lines(options->lines, &options->files,
+				       complain);
 	if (options->profile)
 		return save_with_profile(
 			&(struct profile_request){ .path = options->profile,
 						   .snapshot = options->output,
-						   .files = &options->files },
+						   .files = &options->files,
+						   .gather_user_code =
+							   gather_user_code },
 			complain);
 	return save_kernel(options->output, &options->files, complain);
 }

@@ -64,7 +64,7 @@ struct options {
 	struct output file; /* until it has its name */
 	FILE *out;
 	bool has_begun; /* to write there */
-	struct totals before[MAX_FUNCTIONS]; /* this interval */
+	struct running_total before[MAX_FUNCTIONS]; /* this interval */
 };
 
 /* Returns 0 for anything but a number from 1 to @limit. */
@@ -218,6 +218,7 @@ static int publish(struct options *options)
 static void print_interval(void *context, u64 elapsed)
 {
 	struct options *options = context;
+	const struct totals *totals = options->run.session.totals;
 
 	if (!options->has_begun && !options->json)
 		interval_print_heading(&options->run, options->out);
@@ -225,8 +226,9 @@ static void print_interval(void *context, u64 elapsed)
 	(options->json ? interval_print_json : interval_print_text)(
 		&options->run, options->before, elapsed, options->out);
 	publish(options);
-	memcpy(options->before, options->run.session.totals,
-	       sizeof(options->before));
+	for (size_t i = 0; i < options->run.nr_functions; i++)
+		options->before[i] = (struct running_total){ totals[i].calls,
+							     totals[i].sum };
 }
 
 static int measure_and_report(struct options *options)

@@ -304,15 +304,9 @@ static int read_path(struct allow_list *list, const char *path)
 /* What an editor or a package manager leaves behind has rules that were taken out. */
 static int is_in_force(const struct dirent *entry)
 {
-	static const char *const leftovers[] = {
-		".*",	  "*~",	      "#*#",	 "*.bak", "*.old",
-		"*.orig", "*.dpkg-*", "*.ucf-*", "*.rpm*"
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(leftovers); i++)
-		if (matches(leftovers[i], entry->d_name))
-			return false;
-	return true;
+	return !matches_any(
+		".* *~ #*# *.bak *.old *.orig *.dpkg-* *.ucf-* *.rpm*",
+		entry->d_name);
 }
 
 int allow_list_read(struct allow_list *list, const char *path)

@@ -9,13 +9,7 @@
 #define LONGEST_PROLOGUE 16
 #define TRACEPOINT_CALL "__SCK__tp_func_"
 
-/* Declares a view of one of the state's lists, which is empty if that is not known. */
-#define RECORDS(type)              \
-	struct {                   \
-		const type *items; \
-		size_t count;      \
-	}
-
+/* It is empty if that list of the state's is not known. */
 #define view_records(view, blob)                                      \
 	((view)->items = (blob) ? (const void *)(blob)->bytes : NULL, \
 	 (view)->count = (blob) ? (blob)->size / sizeof(*(view)->items) : 0)
@@ -23,8 +17,8 @@
 struct naming {
 	struct verdict *verdict;
 	const struct module_list *modules;
-	RECORDS(struct traced_site) traced;
-	RECORDS(struct holder) holders;
+	VIEW(struct traced_site) traced;
+	VIEW(struct holder) holders;
 };
 
 static const char *copy(struct verdict *verdict, const char *text)
@@ -81,12 +75,9 @@ static void add_all_but(const struct naming *naming, struct hook *to,
 
 	to->on_all_functions = true;
 	vec_sort(&found->targets, compare_keys);
-	vec_for_each(site, &naming->traced) {
-		size_t at = vec_count_below(spared, site->address);
-
-		if (at == spared->count || spared->items[at] != site->address)
+	vec_for_each(site, &naming->traced)
+		if (!vec_has(spared, site->address))
 			add_target(naming, to, &found->record, site->address);
-	}
 }
 
 static void add_targets(const struct naming *naming, struct hook *to,
@@ -254,7 +245,7 @@ static void add_livepatches(const struct naming *naming, struct state *state)
 {
 	const struct blob *records = state_records(state, LIST_LIVEPATCHES);
 	struct verdict *verdict = naming->verdict;
-	RECORDS(struct livepatch) patches;
+	VIEW(struct livepatch) patches;
 
 	view_records(&patches, records);
 	vec_for_each(patch, &patches) {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
 
 #include "check/allow_list.h"
 
@@ -15,31 +14,13 @@ static char *owner_word(const struct owner *owner)
 			 owner->name ? ":" : "", owner->name ?: "");
 }
 
-static bool is_any_of(const char *word, const char *const *patterns)
-{
-	while (*patterns && fnmatch(*patterns, word, 0))
-		patterns++;
-	return *patterns;
-}
-
-static bool is_on_container(const struct hook *hook)
-{
-	static const char *const kinds[] = { "cgroup", "xdp", "tc", "net*",
-					     NULL };
-
-	return is_any_of(hook->kind, kinds);
-}
-
 /* All the places where a program of these types can run are known, and it is at none. */
 static bool is_idle(const struct hook *hook)
 {
-	static const char *const types[] = {
-		"kprobe",     "*tracepoint*", "tracing",  "lsm", "ext",
-		"perf_event", "cgroup_*",     "sock_ops", NULL
-	};
-
 	return !strcmp(hook->kind, "program") &&
-	       is_any_of(hook->program_type ?: "", types);
+	       matches_any(
+		       "kprobe *tracepoint* tracing lsm ext perf_event cgroup_* sock_ops",
+		       hook->program_type ?: "");
 }
 
 static char *rule_for_hook(char *const *names, const struct hook *hook,
@@ -51,7 +32,7 @@ static char *rule_for_hook(char *const *names, const struct hook *hook,
 		words[i] = word_for_name(names[i]);
 	if (owner->kind == OWNER_TRACEFS)
 		replace_addresses(words[WORD_OWNER]);
-	if (is_on_container(hook))
+	if (matches_any("cgroup xdp tc net*", hook->kind))
 		replace_identifiers(words[WORD_TARGET]);
 	rule = xasprintf("hook %s %s %s %s", words[WORD_KIND],
 			 hook->on_all_functions ? "*" : words[WORD_TARGET],

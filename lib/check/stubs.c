@@ -32,13 +32,6 @@ static struct object *object_of(const struct check *check,
 		       NULL;
 }
 
-static bool has_stub(const wrong_list *list, u64 address)
-{
-	size_t at = vec_count_below(list, address);
-
-	return at < list->count && list->items[at].stub.address == address;
-}
-
 /* With @suspects, looks only at those. */
 static wrong_list find_wrong(struct check *check, const wrong_list *suspects)
 {
@@ -53,7 +46,7 @@ static wrong_list find_wrong(struct check *check, const wrong_list *suspects)
 
 		wrong.object = object_of(check, stub);
 		if (!wrong.object ||
-		    (suspects && !has_stub(suspects, stub->address)))
+		    (suspects && !vec_has(suspects, stub->address)))
 			continue;
 		memcpy(wrong.expected, stub->bytes, sizeof(stub->bytes));
 		wrong.is_understood =

@@ -80,7 +80,8 @@ static int run_check(struct check *check, struct verification *run,
 	if (result)
 		return result;
 	/* The report of a crash asks about its backtrace too. */
-	if (options->find_scope && !has_panicked(check->state))
+	if (options->find_scope && !has_panicked(check->state) &&
+	    !verdict_failure(check->verdict))
 		scope = options->find_scope(check->verdict,
 					    options->scope_data);
 	result = replay_all(check, &scope);

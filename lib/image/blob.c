@@ -24,10 +24,10 @@ struct blob blob_new(size_t size)
 		bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (bytes == MAP_FAILED)
-		return (struct blob){ xcalloc(size, 1), size, 0 };
+		return (struct blob){ .bytes = xcalloc(size, 1), .size = size };
 	/* Faulting in a kernel's worth of small pages costs more than checking it. */
 	madvise(bytes, size, MADV_HUGEPAGE);
-	return (struct blob){ bytes, size, size };
+	return (struct blob){ bytes, size, size, false };
 }
 
 struct blob blob_new_sparse(size_t size)
@@ -82,6 +82,13 @@ void blob_release_spare(struct blob *blob)
 	}
 	release_pages(zeros, end - blob->size % ZERO_RUN);
 	release_pages(end, blob->bytes + blob->mapped);
+}
+
+void blob_release_range(const struct blob *blob, size_t offset, size_t size)
+{
+	if (blob->is_file)
+		release_pages(blob->bytes + offset,
+			      blob->bytes + offset + size);
 }
 
 bool blob_has_at(const struct blob *blob, size_t offset, const char *text)
@@ -143,7 +150,7 @@ static bool map_file(struct blob *blob, int fd, size_t size)
 	if (bytes == MAP_FAILED)
 		return false;
 	signal(SIGBUS, exit_on_lost_page);
-	*blob = (struct blob){ bytes, size, size };
+	*blob = (struct blob){ bytes, size, size, true };
 	return true;
 }
 

@@ -13,6 +13,7 @@ struct blob {
 	u8 *bytes;
 	size_t size;
 	size_t mapped; /* 0: from malloc() */
+	bool is_file; /* mapped from one */
 };
 
 /* Errors do not name the file. */
@@ -28,6 +29,8 @@ struct blob blob_copy(const void *bytes, size_t size);
 void blob_free(struct blob *blob);
 /* For one from blob_new(): gives back what lies past its size, or under runs of zeros. */
 void blob_release_spare(struct blob *blob);
+/* For bytes that were never written to: a mapped file's need no memory until they are read again. */
+void blob_release_range(const struct blob *blob, size_t offset, size_t size);
 bool blob_has_at(const struct blob *blob, size_t offset, const char *text);
 
 /* Reads exactly @size bytes, or fails with errno set (ENODATA past the end). */

@@ -15,11 +15,8 @@ __attribute__((packed));
 
 static struct export *export_named(struct check *check, const char *name)
 {
-	size_t size = strlen(name) + 1;
-	char *item = table_get(&check->exports, name, size,
-			       size + sizeof(struct export));
-
-	return (struct export *)(item + size);
+	return table_value(&check->exports, name, strlen(name) + 1,
+			   sizeof(struct export));
 }
 
 void add_export(struct check *check, const char *name, u64 address)

@@ -51,12 +51,15 @@ static bool add_segments(struct memory_file *file)
 	return true;
 }
 
-int memory_file_open(struct memory_file *file, int fd)
+static int open_as(struct memory_file *file, int fd, bool as_blob)
 {
 	*file = (struct memory_file){ .fd = fcntl(fd, F_DUPFD_CLOEXEC, 0) };
 	if (file->fd < 0)
 		return fail("%m");
-	file->elf = elf_from_fd(file->fd);
+	if (!as_blob)
+		file->elf = elf_from_fd(file->fd);
+	else if (!blob_load_fd(&file->blob, fd))
+		file->elf = elf_from_blob(&file->blob);
 	if (!file->elf) {
 		close(file->fd);
 		return -1;
@@ -66,12 +69,23 @@ int memory_file_open(struct memory_file *file, int fd)
 		       fail("it is cut short, or its headers cannot be read");
 }
 
+int memory_file_open(struct memory_file *file, int fd)
+{
+	return open_as(file, fd, false);
+}
+
+int memory_file_load(struct memory_file *file, int fd)
+{
+	return open_as(file, fd, true);
+}
+
 void memory_file_close(struct memory_file *file)
 {
 	if (file->elf) {
 		elf_end(file->elf);
 		close(file->fd);
 	}
+	blob_free(&file->blob);
 	vec_free(&file->segments);
 	vec_free(&file->notes);
 	file->elf = NULL;

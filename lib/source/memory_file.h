@@ -24,12 +24,15 @@ struct memory_note {
 struct memory_file {
 	int fd;
 	Elf *elf; /* NULL: not open */
+	struct blob blob; /* only after memory_file_load() */
 	VEC(struct memory_segment) segments; /* by address */
 	VEC(struct memory_note) notes;
 };
 
 /* Keeps a duplicate of @fd. Errors do not name the file. Close @file anyway. */
 int memory_file_open(struct memory_file *file, int fd);
+/* The same for a saved file, whose bytes and notes are then used where they lie. */
+int memory_file_load(struct memory_file *file, int fd);
 void memory_file_close(struct memory_file *file);
 
 /* False, with errno set: ENXIO unless one segment has it all. */

@@ -154,6 +154,8 @@ enum {
 		0x56510001, /* struct embedded_head, then the file */
 	PROFILE_NOTE_CHANGES, /* struct vp_range[]: code that changed meanwhile */
 	PROFILE_NOTE_OPTIONS, /* text: the boot options that govern a cause */
+	PROFILE_NOTE_DIGEST, /* see snapshot/digest.h */
+	PROFILE_NOTE_USER, /* see profile/user_note.c */
 };
 
 struct embedded_head {

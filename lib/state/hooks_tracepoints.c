@@ -18,13 +18,6 @@ struct search {
 
 static const node_list no_targets;
 
-static bool contains(const node_list *sorted, u64 address)
-{
-	size_t at = vec_count_below(sorted, address);
-
-	return at < sorted->count && sorted->items[at] == address;
-}
-
 static struct blob read_array(struct walk *walk, u64 start, u64 count, u64 size)
 {
 	struct blob array;
@@ -199,13 +192,13 @@ static void add_function(struct search *search, struct hook_record record,
 
 	if (add_syscall_users(search, record, data))
 		return;
-	if (contains(&search->calls, data)) {
+	if (vec_has(&search->calls, data)) {
 		add_perf_users(walk, search->hooks, record, &no_targets, data);
 		return;
 	}
-	if (contains(&search->files, data)) {
+	if (vec_has(&search->files, data)) {
 		set_event_place(walk, &record, data);
-	} else if (contains(&search->bpf_callers, record.handler)) {
+	} else if (vec_has(&search->bpf_callers, record.handler)) {
 		record.kind = HOOK_RAW_TRACEPOINT;
 		set_program(walk, &record, raw_program(walk, data));
 	}

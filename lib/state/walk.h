@@ -82,9 +82,9 @@ node_list walk_idr(struct walk *walk, u64 idr);
 /* Leaves records as malloc() bytes, which the caller frees also after trouble. */
 typedef struct blob walker(struct walk *walk);
 
-#define records_of(vec)                     \
-	((struct blob){ (u8 *)(vec)->items, \
-			(vec)->count * sizeof(*(vec)->items), 0 })
+#define records_of(vec)                              \
+	((struct blob){ .bytes = (u8 *)(vec)->items, \
+			.size = (vec)->count * sizeof(*(vec)->items) })
 
 /* Runs @walk_once until it meets no trouble, or gives up. Leaves the last *@walk. */
 bool walk_patiently(struct walk *walk, walker *walk_once, struct blob *records);

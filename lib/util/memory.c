@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "util/memory.h"
+#include "util/util.h"
 
 static void *or_exit(void *memory)
 {
@@ -58,7 +59,7 @@ void *vec_enlarge(void *items, size_t wanted, size_t *room, size_t size)
 
 int compare_keys(const void *left, const void *right)
 {
-	return compare_u64(*(const u64 *)left, *(const u64 *)right);
+	return compare_u64(get64(left), get64(right));
 }
 
 size_t count_below(const void *items, size_t count, size_t size, u64 key)
@@ -68,10 +69,17 @@ size_t count_below(const void *items, size_t count, size_t size, u64 key)
 	while (low < count) {
 		size_t middle = low + (count - low) / 2;
 
-		if (*(const u64 *)((const u8 *)items + middle * size) < key)
+		if (get64((const u8 *)items + middle * size) < key)
 			low = middle + 1;
 		else
 			count = middle;
 	}
 	return low;
+}
+
+bool has_key(const void *items, size_t count, size_t size, u64 key)
+{
+	size_t at = count_below(items, count, size, key);
+
+	return at < count && get64((const u8 *)items + at * size) == key;
 }

@@ -29,6 +29,13 @@ NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 		size_t room;  \
 	}
 
+/* An array that is someone else's. */
+#define VIEW(type)                 \
+	struct {                   \
+		const type *items; \
+		size_t count;      \
+	}
+
 NEVER_NULL void *vec_enlarge(void *items, size_t wanted, size_t *room,
 			     size_t size);
 
@@ -66,12 +73,17 @@ static inline int compare_u64(u64 a, u64 b)
 	return (a > b) - (a < b);
 }
 
-/* These two are for items that start with a u64, which is their sort key. */
+/* These are for items that start with a u64, which is their sort key. */
 int compare_keys(const void *left, const void *right);
 /* How many items have a key below @key. */
 size_t count_below(const void *items, size_t count, size_t size, u64 key);
 
 #define vec_count_below(vec, key) \
 	count_below((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
+
+bool has_key(const void *items, size_t count, size_t size, u64 key);
+
+#define vec_has(vec, key) \
+	has_key((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
 
 #endif

@@ -69,6 +69,15 @@ void *table_get(struct item_table *table, const void *key, size_t key_size,
 	return slot->item;
 }
 
+void *table_find(const struct item_table *table, const void *key,
+		 size_t key_size)
+{
+	return table->slots ?
+		       slot_for(table, key, key_size, hash_of(key, key_size))
+			       ->item :
+		       NULL;
+}
+
 const char *table_text(struct item_table *table, const char *text)
 {
 	size_t size = strlen(text) + 1;

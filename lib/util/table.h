@@ -23,6 +23,17 @@ NEVER_NULL void *table_get(struct item_table *table, const void *key,
 	((type *)table_get(table,                                          \
 			   &(__typeof__(((type *)0)->key)){ __VA_ARGS__ }, \
 			   sizeof(((type *)0)->key), sizeof(type)))
+/* For a key of any size: the @value_size bytes behind it, which may be unaligned. */
+static inline void *table_value(struct item_table *table, const void *key,
+				size_t key_size, size_t value_size)
+{
+	return (u8 *)table_get(table, key, key_size, key_size + value_size) +
+	       key_size;
+}
+
+/* NULL if there is none. */
+void *table_find(const struct item_table *table, const void *key,
+		 size_t key_size);
 /* The one copy of @text, so that equal texts have equal pointers. */
 NEVER_NULL const char *table_text(struct item_table *table, const char *text);
 void table_free(struct item_table *table);

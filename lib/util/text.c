@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
 #include "util/memory.h"
 #include "util/util.h"
 
@@ -89,4 +91,23 @@ char *count_of(u64 count, const char *noun)
 		*--first = (char)('0' + left % 10);
 	}
 	return xasprintf("%s %s%s", first, noun, count == 1 ? "" : "s");
+}
+
+static bool matches_glob(const char *glob, size_t length, const char *name)
+{
+	return !fnmatch(strndupa(glob, length), name, 0);
+}
+
+/* Few globs pass the test of their first letter, which saves most of the time. */
+bool matches_any(const char *globs, const char *name)
+{
+	for (size_t length; globs && *globs;
+	     globs += length + !!globs[length]) {
+		length = strcspn(globs, " ");
+		if ((*globs == *name || *globs == '*' || *globs == '[' ||
+		     *globs == '\\') &&
+		    matches_glob(globs, length, name))
+			return true;
+	}
+	return false;
 }

@@ -129,6 +129,9 @@ char *put_hex(char *text, u64 value, int digits);
 /* "1 site" or "52,750 sites", in every locale; to free(). */
 char *count_of(u64 count, const char *noun);
 
+/* @globs has spaces between them, and may be NULL. */
+bool matches_any(const char *globs, const char *name);
+
 static inline bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

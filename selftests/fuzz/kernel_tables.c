@@ -12,13 +12,13 @@
 #define PART_SIZE 256
 
 static u8 kaslr_list[PART_SIZE];
-static u64 next_site = SITE;
+static u64 free_place = SITE;
 
 static u64 site(const char *code)
 {
-	on_disk(next_site, code);
-	next_site += 16;
-	return next_site - 16;
+	on_disk(free_place, code);
+	free_place += 16;
+	return free_place - 16;
 }
 
 static void add_boot_time_tables(void)

@@ -101,7 +101,8 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct live_ops ops = { .read = read_memory };
 	struct live live = { .ops = &ops,
-			     .own = &(struct blob){ (u8 *)bytes, size, 0 },
+			     .own = &(struct blob){ .bytes = (u8 *)bytes,
+						    .size = size },
 			     .path = xstrdup("input"),
 			     .machine = EM_X86_64,
 			     .has_variables = true,

@@ -9,16 +9,16 @@
 static void use(struct profile *profile)
 {
 	annotation_list listings = {};
-	struct stack_tree tree;
-	u64 samples = 0;
+	struct stack_list stacks = stacks_of(profile, NULL, true);
+	u64 samples = 0, stacked = 0;
 
 	table_for_each(struct sample_cause, cause, &profile->causes)
 		samples += cause->count.samples;
-	stack_tree_of(profile, &tree);
-	if (samples != profile->event->count.samples ||
-	    samples != tree.root->total.samples)
+	vec_for_each(line, &stacks.lines)
+		stacked += line->counts->samples;
+	if (samples != profile->event->count.samples || samples != stacked)
 		abort();
-	stack_tree_free(&tree);
+	stack_list_free(&stacks);
 	vec_for_each(change, &profile->changes)
 		describe_change(profile, change);
 	annotate(profile, "work", &listings);

@@ -45,6 +45,8 @@ RECORDS = [
     + sample_at(1, 3000, GENERATED + 5, 0) + record(2, 1, 3),
     sample_at(7, 1000, TEXT + 0x130, 2, 100, 7, 5, 8, 0),
 ]
+JITDUMP = (struct.pack("<3I28x", 0x4a695444, 1, 40) + struct.pack("<II6Q", 0, 60, 0, 0, 0, 64, 2, 1)
+           + b"f\0\x90\xc3" + struct.pack("<II7Q", 1, 64, 0, 0, 0, 64, 128, 2, 1))
 
 
 def put(size, *fields):
@@ -122,8 +124,9 @@ SEEDS = {
     "lists": [lists(seed) for seed in range(40)],
     "live_file": [notes_alone(sample / name) for name in ("copy", "snapshot")],
     "module": [module.read_bytes()],
+    "notes": edits(),
     "places": [text.encode() for text in PLACES],
-    "process_lists": [text.encode() for text in TEXTS],
+    "process_lists": [text.encode() for text in TEXTS] + [JITDUMP],
     "recording": [(sample / "perf.data").read_bytes(), (sample / "perf.pipe").read_bytes()],
     "samples": RECORDS,
     "text": [text.encode() for text in TEXTS],

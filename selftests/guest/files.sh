@@ -55,6 +55,18 @@ test_other_readers_have_no_complaint() {
 	expect_match VMCOREINFO stdout
 }
 
+test_btf_is_a_section() {
+	if [[ ! -e /sys/kernel/btf/vmlinux ]]; then
+		expect_no_match ' \.BTF ' <(readelf -SW /proc/vmlinux)
+		return
+	fi
+	bpftool btf dump file /proc/vmlinux >types
+	expect_match "STRUCT 'task_struct'" types
+	read -r offset size < <(readelf -SW /proc/vmlinux | sed -n 's/.* \.BTF *PROGBITS *0* //p' | cut -d ' ' -f 1,2)
+	expect_equal "$(wc -c </sys/kernel/btf/vmlinux)" $((16#$size))
+	cmp -n $((16#$size)) -i "0x$offset:0" /proc/vmlinux /sys/kernel/btf/vmlinux
+}
+
 test_every_byte_equals_kcore() {
 	compare-memory /proc/vmlinux /proc/kcore
 	compare-memory /proc/vmlinux.core /proc/kcore

@@ -152,6 +152,30 @@ test_globs_match_functions_once_and_spare_what_takes_no_probe() {
 	expect_json ".unprobed == [{name: \"$trap_handler\"}]"
 }
 
+# Each function that ran has one row, and the longest in all comes first.
+test_hundreds_of_functions_are_ranked() {
+	local globs=("${SYS}_*" 'vfs_*' 'tcp_[a-s]*') least=700
+	# Without fprobes, each function takes the kernel half a second here.
+	grep -qw register_fprobe /proc/kallsyms || globs=("${SYS}_get*") least=20
+	count 0 -e page-faults "${globs[@]}" -- stat-load faults 100
+	expect_json ".functions | length > $least"
+	expect_json ".functions[] | select(.name == \"$GETRESUID\") | .calls == 100 and .events[\"page-faults\"].total == 300
+		and (.wall_ns | .min <= .median and .median <= .p99 and .p99 <= .max)"
+	jq -r '"\(.functions | length) functions"' report
+	expect_status 0 vmlinux-stat -e page-faults "${SYS}_get[pr]*" -- stat-load faults 1000
+	cat stdout
+	expect_match "^ +1000( +[0-9.]+ .?s){3} +3000  $GETRESUID\$" <(sed -n 2p stdout)
+	expect_no_match "${SYS}_getpriority" stdout
+}
+
+# A thread loses its ID before it dies.
+test_a_function_that_never_returns_ends_with_its_task() {
+	count 0 do_exit ${SYS}_exit_group -- sh -c '/bin/true; /bin/true; :'
+	expect_json '[.functions[].calls] == [3, 3] and .functions[0].wall_ns.min > 0'
+	count 0 do_exit $GETRESUID -- stat-load family 1
+	expect_json '.functions[0].calls >= .functions[1].calls and .functions[0].unfinished == 0'
+}
+
 test_intervals_add_up_to_the_totals() {
 	local load='stat-load faults 100; sleep 1; stat-load faults 50'
 	count 0 -I 200 -e page-faults $GETRESUID -- sh -c "$load"
@@ -189,13 +213,13 @@ test_bad_input_is_refused() {
 	refused 'the modifiers that apply' -e cycles:S vfs_read
 	refused 'takes milliseconds' -I 0 vfs_read
 	refused "no function matches 'vp_none.'" 'vp_none*' -- touch ran
-	refused "with '.' there are more than 64" '*' -- touch ran
+	refused "with '.' there are more than 1024" '*' -- touch ran
 	refused "cannot probe $trap_handler" "${trap_handler%?}?" -- touch ran
 	refused 'exclude each other' -a -p 1 vfs_read
 	refused 'process ID' -p 1x vfs_read
 	refused 'No such process' -p 4000000 vfs_read
 	refused 'power of two' -m 3 vfs_read
-	refused 'more than 64 functions' f{1..65}
+	refused 'more than 1024 functions' f{1..1025}
 	refused 'no function .a\\x1bb' $'a\eb' -- touch ran
 	refused 'several functions' "$twice" -- touch ran
 	refused "cannot probe $trap_handler" vfs_read "$trap_handler" -- touch ran

@@ -45,6 +45,7 @@ test_kernel_tables() { fuzz kernel_tables 10000; }
 test_lists() { fuzz lists 3000; }
 test_live_file() { fuzz live_file 2000; }
 test_module() { fuzz module 3000; }
+test_notes() { fuzz notes 3000; }
 test_samples() { fuzz samples 3000; }
 test_places() { fuzz places 10000; }
 test_process_lists() { fuzz process_lists 10000; }

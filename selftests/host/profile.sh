@@ -14,13 +14,6 @@ capture saving profiles "$STUFFED" slow traced changing
 PROFILES=$CAPTURE
 ln -sfn "$FAST" "$PROFILES/fast"
 
-# report NAME [OPTION...]: leaves its JSON in ./stdout.
-report() {
-	expect_status 0 vmlinux-profile --json "$PROFILES/$1" "${@:2}"
-	expect_no_match . stderr
-	expect_schema vmlinux-profile
-}
-
 # expect_share GROUP CONDITION
 expect_share() {
 	expect_jq true ".groups[] | select(.group == \"$1\") | (.share $2) // .share"
@@ -124,7 +117,7 @@ test_listings_have_the_instructions_that_objdump_finds() {
 	local name
 	report slow
 	vmlinux-snapshot --live "$PROFILES/slow" -o code
-	for name in $(jq -r '[.functions[].name | select(test("^[a-z_0-9]+$"))][:10][]' stdout); do
+	for name in $(jq -r '[.functions[] | select(.module == null).name | select(test("^[a-z_0-9]+$"))][:10][]' stdout); do
 		objdump --no-show-raw-insn --disassemble="$name" code | sed -nE 's/^(ffff\w+):.*/0x\1/p' >theirs
 		vmlinux-profile "$PROFILES/slow" --json --annotate "$name" | jq -r --arg entry "$(head -n 1 theirs)" \
 			'.listings[] | select(any(.instructions[]; .address == $entry)).instructions[].address | select(. >= $entry)' >ours
@@ -155,6 +148,33 @@ test_dwarf_gives_source_lines() {
 	jq -c '.listings[].instructions[] | [.address, .patched, .on_disk]' stdout | diff from_vmlinuz -
 }
 
+# annotate_with_lines PROFILE FUNCTION SOURCE-TEXT
+annotate_with_lines() {
+	expect_status 0 perf --buildid-dir live annotate --force --stdio -i "$PROFILES/$1/data" "$2"
+	expect_match "$3" stdout
+	expect_match 'nopl +(0x0)?\(%rax' stdout
+	expect_no_match __fentry__ stdout
+}
+
+test_objdump_and_perf_show_live_bytes_with_source_lines() {
+	local save=(vmlinux-snapshot --root "$KERNEL_ROOT" --module-dir "$TOP/build/$KERNEL" --live "$PROFILES/changing" --lines live)
+	expect_status 0 "${save[@]}"
+	expect_status 0 "${save[@]}"
+	(($(du -sk live | cut -f 1) < $(du -k "$DEBUG_VMLINUX" | cut -f 1) / 10))
+	objdump -l --disassemble=vfs_write live/vmlinux/elf >listing
+	expect_match 'fs/read_write.c:[0-9]+' listing
+	expect_no_match __fentry__ listing
+	seq -f 'source line %g' 2000 | install -D /dev/stdin "./$(grep -om 1 '.*/read_write.c' listing)"
+	objdump -l --disassemble=vp_spin_loop live/vp_spin.ko/elf >listing
+	expect_match 'vp_spin.c:[0-9]+' listing
+	expect_no_match 'e8 00 00 00 00' listing
+	annotate_with_lines changing vfs_write 'source line [0-9]+'
+	annotate_with_lines changing vp_spin_loop 'static_branch'
+	cp "$DEBUG_VMLINUX" live/vmlinux/elf
+	expect_status 2 "${save[@]}"
+	expect_match 'would be lost' stderr
+}
+
 test_two_boots_side_by_side() {
 	report slow --against "$PROFILES/fast"
 	expect_jq true 'any(.differences[]; .this == "call_depth_return_thunk" and .sites > 10000)'
@@ -177,6 +197,35 @@ test_pictures_hold_every_sample() {
 	expect_match "<title>all: $count samples" flame.svg
 	expect_match 'class="mitigation[^"]*"><title>call_depth_return_thunk' flame.svg
 	expect_no_match 'href|src=|url\(' flame.svg
+}
+
+test_the_flame_graph_answers_to_the_mouse() {
+	vmlinux-profile "$PROFILES/slow" --svg flame.svg
+	timeout 120 python3 "$TOP/selftests/profile/browser.py" flame.svg
+	vmlinux-profile "$PROFILES/slow" --against "$PROFILES/fast" --svg against.svg
+	expect_match 'title>call-depth: [0-9]+ samples, \S+, against 0, .*fill="rgb\(235,100,100\)"' against.svg
+}
+
+# pprof OPTION...: of ./profile.pb.gz, in samples.
+pprof() {
+	expect_status 0 ./pprof -symbolize=none -sample_index=samples -nodefraction=0 "$@" profile.pb.gz
+}
+
+test_pprof_has_the_counts_the_causes_and_the_live_code() {
+	local thunk all
+	GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=$PWD/cache go build -o pprof github.com/google/pprof
+	report slow
+	read -r all thunk < <(jq -r '"\(.samples) \(.causes[] | select(.name == "return thunk").samples)"' stdout)
+	vmlinux-profile "$PROFILES/slow" --pprof profile.pb.gz
+	vmlinux-profile "$PROFILES/slow" --pprof profile.pb.gz
+	pprof -top -tagfocus 'cause=^return thunk$'
+	expect_match "accounting for $thunk, .* of $all total" stdout
+	pprof -disasm '^vfs_statx$'
+	expect_match '^ +[0-9]+ +[0-9]+ +ffff\w+: ' stdout
+	expect_match ': nopl' stdout
+	expect_no_match __fentry__ stdout
+	echo mine | gzip >profile.pb.gz
+	expect_status 2 vmlinux-profile "$PROFILES/slow" --pprof profile.pb.gz
 }
 
 test_only_files_on_disk_give_a_verdict() {

@@ -68,10 +68,20 @@ test_the_folder_is_all_that_a_report_needs() {
 	expect_status 0 vmlinux-profile --json p --annotate vfs_read
 	expect_schema vmlinux-profile
 	expect_jq "$(perf script -i p -F event | wc -l)" '[.causes[].samples] | add'
-	expect_jq '[]' .warnings
+	expect_jq '[]' '.warnings | map(select(.text | test("files could not be had, such as /usr") | not))'
 	expect_jq true 'any(.listings[0].instructions[]; .cause == "function tracer" and (.on_disk | test("__fentry__")))'
 	expect_status 0 check p --json
 	expect_jq "$(check code --json | jq -c .summary.mechanisms)" .summary.mechanisms
+}
+
+test_a_damaged_digest_is_worked_out_again() {
+	local at
+	cp "$SAMPLE/perf.data" p
+	vmlinux-snapshot "${DISK[@]}" --live "$SAMPLE/snapshot" --perf p
+	vmlinux-profile p --json --annotate vfs_read >whole
+	at=$(LC_ALL=C grep -obUaP '\x04\x00QVVMLINUX_PROFILE' p/kcore_dir/kcore | cut -d : -f 1)
+	head -c 4096 /dev/zero | dd of=p/kcore_dir/kcore oflag=seek_bytes seek=$((at + 200)) conv=notrunc status=none
+	vmlinux-profile p --json --annotate vfs_read | cmp whole -
 }
 
 test_a_report_needs_no_perf() {

@@ -40,7 +40,8 @@ test_a_few_functions_get_what_the_whole_check_gives_them() {
 	for file in "$SAMPLE"/{snapshot,copy}; do
 		check "$file" "${names[@]}" >few
 		check "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}" >whole
-		[[ $(sed -n 3p few) != "$(sed -n 3p whole)" ]] || fail 'all modules were compared for both'
+		expect_match '^Left out: variables\.$' few
+		expect_match '^Left out: variables other than function pointers' whole
 		diff <(hunks "$file" "${names[@]}") <(hunks "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}")
 	done
 }

@@ -11,3 +11,15 @@ STUFFED='retbleed=stuff spectre_v2=retpoline'
 profiles() {
 	boot --cpu Skylake-Server --append "$1" -- selftests/profile/in-guest "${@:2}"
 }
+
+# user_profiles USERLAND NAME...
+user_profiles() {
+	boot --userland "$1" -- selftests/profile/in-guest "${@:2}"
+}
+
+# report NAME [OPTION...]: of the last capture. Leaves its JSON in ./stdout.
+report() {
+	expect_status 0 vmlinux-profile --json "$CAPTURE/$1" "${@:2}"
+	expect_no_match . stderr
+	expect_schema vmlinux-profile
+}

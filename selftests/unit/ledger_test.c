@@ -185,6 +185,36 @@ static void calls_cut_by_either_end_are_told_apart(void)
 	EXPECT_EQ(1, totals[0].missed_returns);
 }
 
+static void percentiles_are_within_a_thirty_second(void)
+{
+	begin(SCOPE_PROCESS);
+	for (u64 i = 1; i <= 1000; i++) {
+		ADD(ENTRY);
+		now += 1000 * i;
+		ADD(RETURN);
+	}
+	ledger_end(&ledger);
+	for (u64 percent = 1; percent <= 100; percent++)
+		EXPECT(in_span(percentile_of(totals, percent),
+			       percent * 10000 * 31 / 32,
+			       percent * 10000 / 16 + 2));
+}
+
+static void a_death_ends_only_its_own_tasks_call(void)
+{
+	begin(SCOPE_PROCESS);
+	ADD(ENTRY, .tid = PID + 1, .frame = 1);
+	ADD(ENTRY, .tid = PID + 2, .frame = 2);
+	ADD(DEATH, .tid = TID_RELEASED, .frame = 3);
+	counters[0] += 5;
+	ADD(DEATH, .tid = TID_RELEASED, .frame = 2);
+	ledger_end(&ledger);
+	EXPECT_EQ(1, totals->calls);
+	EXPECT_EQ(5, totals->sum.counts[0]);
+	EXPECT_EQ(1, totals->unfinished);
+	EXPECT_EQ(0, totals->unmatched_returns);
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -195,6 +225,8 @@ int main(void)
 		TEST_CASE(a_gap_spoils_only_calls_that_it_may_touch),
 		TEST_CASE(a_command_counts_from_exec_and_a_reused_pid_does_not),
 		TEST_CASE(calls_cut_by_either_end_are_told_apart),
+		TEST_CASE(percentiles_are_within_a_thirty_second),
+		TEST_CASE(a_death_ends_only_its_own_tasks_call),
 	};
 
 	return RUN_CASES(cases);

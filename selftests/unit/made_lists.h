@@ -129,9 +129,9 @@ static inline void print_list(enum state_list list, const char *text)
 	put_number(entry, list, sizeof(u64));
 	put_number(entry + 8, 1ULL << 32 | strlen(text), sizeof(u64));
 	memcpy(entry + 16, text, strlen(text) + 1);
-	made.saved_state = (struct blob){
-		note, made.saved_state.size + 16 + align_up(strlen(text), 4), 0
-	};
+	made.saved_state = (struct blob){ .bytes = note,
+					  .size = made.saved_state.size + 16 +
+						  align_up(strlen(text), 4) };
 }
 
 #endif

@@ -118,18 +118,14 @@ static inline void add_made_verdict(struct profile *profile)
 			(struct cause){ MECH_FTRACE, BY_STATE, "off" });
 	object_add_site(kernel, TEXT + 0x40, 2,
 			(struct cause){ MECH_ALTERNATIVE, BY_STATE, "pti" });
-	vec_for_each(site, &kernel->sites)
-		vec_push(&profile->findings,
-			 (struct finding){ site->address, kernel, site });
-	vec_push(&profile->key_sites,
-		 (struct choice){ .site = TEXT + 0x27,
-				  .name = "tracepoint kfree",
-				  .kind = CONTROL_KEY });
+	vec_push(&kernel->choices, (struct choice){ .site = TEXT + 0x27,
+						    .name = "tracepoint kfree",
+						    .kind = CONTROL_KEY });
 	vec_push(&profile->run.verdict.objects, kernel);
 	vec_push(&profile->run.verdict.extents,
 		 (struct extent){ TEXT, TEXT_SIZE, kernel });
 	symbols_finish(&kernel->symbols);
-	profile->has_verdict = true;
+	profile->was_checked = profile->has_verdict = true;
 }
 
 /* Before its samples are read. */
@@ -146,11 +142,14 @@ static inline int read_profile(struct profile *profile, struct blob recording,
 			       struct profile_options options)
 {
 	options.wants_stacks = true;
+	profile->user.tasks = &profile->tasks;
+	if (!profile->patches.are_known)
+		patches_from(&profile->patches, &profile->run.verdict);
 	if (perf_file_parse(&profile->file, recording))
 		return -1;
 	read_events(&profile->events, &profile->file,
 		    profile->arch->has_precise_pmu, options.event);
-	if (play_timeline(profile, true))
+	if (play_timeline(profile))
 		return -1;
 	vec_for_each(event, &profile->events.all)
 		if (!profile->event && event->has_samples)

@@ -155,18 +155,24 @@ static void the_kinds_of_core_make_one_event(void)
 	}
 }
 
+static u64 depth_of_only_stack(void)
+{
+	EXPECT_EQ(1, profile.stacks.all.count);
+	return ((struct stack *)profile.stacks.all.items[0])->depth;
+}
+
 static void the_precise_address_wins_over_the_chains_first(void)
 {
 	restart();
 	add_sample(PRECISE, KERNEL, TEXT + 0x15,
 		   WORDS(2, PERF_CONTEXT_KERNEL, TEXT + 0x45));
 	EXPECT_ONLY_BIN(0x15, "SMAP");
-	EXPECT_EQ(2, profile.frames.all.count);
+	EXPECT_EQ(1, depth_of_only_stack());
 	restart();
 	add_sample(PRECISE, KERNEL, TEXT + 0x15,
 		   WORDS(2, PERF_CONTEXT_USER, 0x401000));
 	EXPECT_ONLY_BIN(0x15, "SMAP");
-	EXPECT_EQ(3, profile.frames.all.count);
+	EXPECT_EQ(2, depth_of_only_stack());
 }
 
 static void a_precise_sample_counts_for_its_own_instruction(void)
@@ -376,8 +382,9 @@ static void clearing_is_hardening_only_while_its_key_is_on(void)
 {
 	for (u64 on = 0; on < 2; on++) {
 		restart();
-		vec_push(&profile.key_sites,
-			 (struct choice){ .site = TEXT + 0x1000,
+		vec_push(&profile.run.verdict.objects.items[0]->choices,
+			 (struct choice){ .kind = CONTROL_KEY,
+					  .site = TEXT + 0x1000,
 					  .value = on,
 					  .name = "init_on_free" });
 		with_callers(0x130, 0x139, 0x15);
@@ -537,7 +544,6 @@ static void each_option_has_a_hint_and_is_stored(void)
 static void stacks_fold_with_a_frame_for_the_cause(void)
 {
 	const char *path = "/no/libc.so.6";
-	struct stack_tree tree;
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -552,13 +558,11 @@ static void stacks_fold_with_a_frame_for_the_cause(void)
 	add_comm("new\nline");
 	sample(PRECISE, 0x45);
 	load();
-	stack_tree_of(&profile, &tree);
-	print_folded(out, &tree);
+	print_folded(out, &profile);
 	fclose(out);
 	EXPECT_STR(
 		"a:1 \\x1b;[unknown];[libc.so.6];work_[k];helper_[k];[PTI]_[k] 1\nnew\\x0aline;helper_[k] 1\n",
 		text);
-	stack_tree_free(&tree);
 	free(text);
 }
 
@@ -622,8 +626,7 @@ static void compressed_records_cut_through_samples_that_take_no_room(void)
 	load();
 	EXPECT_EQ(20000, profile.event->count.samples);
 	EXPECT_EQ(2, profile.bins.all.count);
-	EXPECT_EQ(2, profile.leaves.all.count);
-	EXPECT_EQ(5, profile.frames.all.count);
+	EXPECT_EQ(2, profile.stacks.all.count);
 }
 
 static void arm64_branches_are_decoded(void)

@@ -170,7 +170,8 @@ static const u32 state_note[] = { 0x81000010,	0xffffffff, 2, 0, 0xbeef,
 
 static struct state *open_note(struct live *live, size_t size)
 {
-	live->saved_state = (struct blob){ (u8 *)state_note, size, 0 };
+	live->saved_state =
+		(struct blob){ .bytes = (u8 *)state_note, .size = size };
 	return state_open(live);
 }
 

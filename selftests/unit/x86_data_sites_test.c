@@ -58,7 +58,7 @@ static void save_record(enum state_list list, const void *record, u32 size)
 	put_number(note, 16 + list, sizeof(u64));
 	put_number(note + 8, 2ULL << 32 | size, sizeof(u64));
 	memcpy(note + 16, record, size);
-	made.saved_state = (struct blob){ note, 16 + size, 0 };
+	made.saved_state = (struct blob){ .bytes = note, .size = 16 + size };
 }
 
 /* The stub passes with these bytes, and is found when any one of them is changed. */

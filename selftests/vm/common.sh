@@ -47,8 +47,8 @@ select_kernel() {
 # the programs that are built for it. fetch-userland has the names.
 select_userland() {
 	local name=${1:-$PINNED_SUITE} kind=base
-	[[ $name != *-full ]] || kind=full
-	USERLAND_SUITE=${name%-full}
+	[[ $name != *-* ]] || kind=${name#*-}
+	USERLAND_SUITE=${name%-*}
 	USERLAND=$CACHE/trees/$USERLAND_SUITE-$DEB_ARCH-$kind
 	GUEST_BUILD=build/guest/$USERLAND_SUITE-$DEB_ARCH
 }

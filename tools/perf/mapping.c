@@ -35,6 +35,11 @@ bool read_mapping(const struct perf_record *record,
 	mapping->start = take_u64(&body);
 	mapping->size = take_u64(&body);
 	mapping->offset = take_u64(&body);
+	if (is_second && !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+		mapping->device = take_u64(&body);
+		mapping->inode = take_u64(&body);
+		mapping->generation = take_u64(&body);
+	}
 	return true;
 }
 

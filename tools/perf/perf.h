@@ -162,6 +162,7 @@ struct record_origin origin_of(const struct perf_file *file,
 struct perf_mapping {
 	s32 pid;
 	u64 start, size, offset;
+	u64 device, inode, generation; /* 0 if the record lacks them */
 	const char *path; /* in the record */
 	struct build_id build_id; /* if it has one */
 };

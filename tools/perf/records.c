@@ -5,6 +5,7 @@
 
 /* Room for several of the largest record, whose size is a u16. */
 #define UNPACKED_AT_ONCE (256 << 10)
+#define RELEASED_AT_ONCE (4 << 20)
 #define DAMAGED "it is damaged, or cut short"
 
 /* A file's compressed records are one zstd stream, which cuts through the records in it. */
@@ -13,6 +14,8 @@ struct unpacker {
 	void *context;
 	ZSTD_DStream *zstd;
 	ZSTD_outBuffer out;
+	const struct blob *file; /* that holds the stream, or NULL */
+	size_t released; /* how much of that */
 };
 
 /* Two kinds of record are followed by bytes that their size leaves out. */
@@ -83,6 +86,13 @@ static int visit_or_unpack(void *context, const struct perf_record *record)
 	struct cursor body = record->body;
 	u64 size = body.left;
 
+	if (unpacker->file &&
+	    body.at - unpacker->file->bytes - unpacker->released >
+		    RELEASED_AT_ONCE) {
+		blob_release_range(unpacker->file, unpacker->released,
+				   RELEASED_AT_ONCE);
+		unpacker->released += RELEASED_AT_ONCE;
+	}
 	if (record->type == RECORD_COMPRESSED2)
 		size = take_u64(&body);
 	else if (record->type != RECORD_COMPRESSED)
@@ -92,9 +102,10 @@ static int visit_or_unpack(void *context, const struct perf_record *record)
 	return unpack_records(unpacker, (ZSTD_inBuffer){ body.at, size, 0 });
 }
 
-int visit_stream(struct cursor stream, record_visitor *visit, void *context)
+static int visit_in(const struct blob *file, struct cursor stream,
+		    record_visitor *visit, void *context)
 {
-	struct unpacker unpacker = { .visit = visit, .context = context };
+	struct unpacker unpacker = { visit, context, .file = file };
 	int result = visit_whole_records(&stream, visit_or_unpack, &unpacker);
 
 	if (!result && (stream.left || stream.is_short || unpacker.out.pos))
@@ -104,12 +115,22 @@ int visit_stream(struct cursor stream, record_visitor *visit, void *context)
 	return result;
 }
 
+int visit_stream(struct cursor stream, record_visitor *visit, void *context)
+{
+	return visit_in(NULL, stream, visit, context);
+}
+
 int visit_records(const struct perf_file *file, record_visitor *visit,
 		  void *context)
 {
 	int result = 0;
 
 	vec_for_each(stream, &file->streams)
-		result = result ?: visit_stream(*stream, visit, context);
+		result =
+			result ?:
+				 visit_in(
+					 &file->files.items[stream -
+							    file->streams.items],
+					 *stream, visit, context);
 	return result;
 }

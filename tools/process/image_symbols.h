@@ -17,13 +17,16 @@ bool load_image_symbols(const struct process *process,
 /* The same for a file of this machine, at its link-time addresses. @path is absolute. */
 void load_file_symbols(const char *path, Elf *elf, struct symbols *symbols);
 
-/* jit_map.c: /tmp/perf-PID.map, in which a JIT compiler names its code for perf. */
+/* jit_map.c: /tmp/perf-PID.map and jit-PID.dump, in which a JIT compiler names its code for perf. */
 
 struct jit_symbol {
 	u64 start;
 	u64 size;
 	const char *name;
+	u64 log_size; /* up to the end of its announcement */
 };
+
+#define JIT_DUMP_NAME "*/jit-[0-9]*.dump"
 
 struct jit_map {
 	char *text;
@@ -35,6 +38,10 @@ struct jit_map {
 
 /* Takes over @text, which has a NUL behind its @size bytes. */
 void jit_map_parse(struct jit_map *map, char *text, size_t size);
+/* The same for a map or a jitdump, but it leaves all symbols in their order. */
+void jit_log_parse(struct jit_map *map, char *text, size_t size);
+/* The process's own map in its /tmp, which is @folder here. Without one, -1 and an error or ENOENT. */
+int jit_map_open(const struct process *process, const char *folder);
 /* Having no map is fine. An error leaves what could be used in @map. */
 int jit_map_load(struct jit_map *map, const struct process *process);
 void jit_map_free(struct jit_map *map);

@@ -377,9 +377,9 @@ enum page_kind page_kind_at(const struct process *process, u64 address)
 	return entry & PAGE_OF_FILE ? PAGE_FROM_FILE : PAGE_PRIVATE;
 }
 
-/* Without a pagemap, every page counts as touched. */
+/* Without a pagemap, every page counts as touched, and none as written. */
 static u64 skip_pages(const struct process *process, u64 at, u64 end,
-		      bool touched)
+		      bool only_private, bool touched)
 {
 	u64 entries[PAGEMAP_BATCH];
 
@@ -388,19 +388,22 @@ static u64 skip_pages(const struct process *process, u64 at, u64 end,
 			min_u64(PAGEMAP_BATCH, (end - at) / process->page_size);
 
 		if (!count || !read_pagemap(process, at, entries, count))
-			return touched ? end : at;
+			return touched || only_private ? end : at;
 		for (size_t i = 0; i < count; i++, at += process->page_size)
-			if (!(entries[i] & (PAGE_PRESENT | PAGE_SWAPPED)) ==
+			if ((entries[i] & (PAGE_PRESENT | PAGE_SWAPPED) &&
+			     !(only_private && entries[i] & PAGE_OF_FILE)) !=
 			    touched)
 				return at;
 	}
 	return end;
 }
 
-bool next_touched_run(const struct process *process, u64 end,
+bool next_touched_run(const struct process *process, u64 end, bool only_private,
 		      struct vp_range *run)
 {
-	run->start = skip_pages(process, run->start + run->size, end, false);
-	run->size = skip_pages(process, run->start, end, true) - run->start;
+	run->start = skip_pages(process, run->start + run->size, end,
+				only_private, false);
+	run->size = skip_pages(process, run->start, end, only_private, true) -
+		    run->start;
 	return run->size;
 }

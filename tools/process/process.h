@@ -153,8 +153,8 @@ enum page_kind {
 };
 
 enum page_kind page_kind_at(const struct process *process, u64 address);
-/* The next run, behind @run and below @end, of pages that were ever touched. */
-bool next_touched_run(const struct process *process, u64 end,
+/* The next run, behind @run and below @end, of pages that were ever touched, or written. */
+bool next_touched_run(const struct process *process, u64 end, bool only_private,
 		      struct vp_range *run);
 
 #endif

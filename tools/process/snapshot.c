@@ -56,7 +56,7 @@ static void read_part(const struct process *process, struct copy *copy)
 
 	drop_pieces(copy);
 	if (image->kind == IMAGE_GENERATED && is_plain_memory(part->mapping))
-		while (next_touched_run(process, part->end, &run))
+		while (next_touched_run(process, part->end, false, &run))
 			read_range(process, copy, run.start,
 				   run.start + run.size);
 	else if (image->kind == IMAGE_FILE && !image->loaded)

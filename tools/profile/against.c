@@ -161,12 +161,11 @@ struct decided {
 };
 
 /* Returns why the decisions cannot be compared, or NULL. */
-static const char *compare_kernels(const struct profile *this,
-				   const struct profile *other,
+static const char *compare_kernels(struct profile *this, struct profile *other,
 				   struct decided *decided)
 {
 	*decided = (struct decided){};
-	if (!this->has_verdict || !other->has_verdict)
+	if (!profile_verdict(this) || !profile_verdict(other))
 		return "one of the two kernels could not be checked";
 	if (!same_build(&this->run.verdict.build_id,
 			&other->run.verdict.build_id))
@@ -184,8 +183,8 @@ static void decided_free(struct decided *decided)
 	decisions_free(&decided->other);
 }
 
-static void print_decisions(FILE *out, const struct profile *this,
-			    const struct profile *other)
+static void print_decisions(FILE *out, struct profile *this,
+			    struct profile *other)
 {
 	struct decided decided;
 	const char *why_not = compare_kernels(this, other, &decided);
@@ -266,7 +265,7 @@ static void print_suspects(FILE *out, const struct sides *sides, int side)
 	const char *options = boot_options_of(profile);
 
 	vec_for_each(rule, &profile->unseen)
-		if (other->has_verdict && !is_unseen(other, *rule))
+		if (other->patches.are_known && !is_unseen(other, *rule))
 			say(out, PLAIN,
 			    "%s is on only in %s, and the event cannot see it: %s",
 			    (*rule)->name, profile->path, (*rule)->option);

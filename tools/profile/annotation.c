@@ -7,30 +7,52 @@
 
 #define MAX_ROUTINES 64
 
+static const char *name_of_target(struct profile *profile,
+				  const struct listing *listing, u64 address)
+{
+	const struct user_routine *from = as_user(listing->routine);
+	const struct routine *code =
+		from ? (const struct routine *)user_target(&profile->user, from,
+							   address) :
+		       routine_at(&profile->code, address, listing->moment);
+	const struct digest_symbol *data =
+		code || from ? NULL :
+			       data_symbol_at(&profile->patches, address);
+	struct routine named;
+
+	if (!code && !data)
+		return NULL;
+	named = code ? *code :
+		       (struct routine){
+			       .entry = data->address,
+			       .name = patches_text(&profile->patches,
+						    data->name),
+			       .module = extent_at(&profile->patches.outline,
+						   address)
+						 ->object->name
+		       };
+	if (from)
+		named.module = NULL;
+	return place_name(profile, &named, address);
+}
+
 static const char *text_of(struct profile *profile,
 			   const struct listing *listing, const u8 *bytes,
 			   u64 address, size_t *size)
 {
-	const struct routine *routine = listing->routine, *target;
+	const struct routine *routine = listing->routine;
 	struct instruction instruction;
+	const char *target;
 
 	*size = disassemble(profile->code.machine,
 			    bytes + (address - routine->start),
 			    routine->end - address, address, &instruction);
 	target = instruction.target ?
-			 routine_at(&profile->code, instruction.target,
-				    listing->moment) :
+			 name_of_target(profile, listing, instruction.target) :
 			 NULL;
-	if (target)
-		return profile_text(profile, "%s <%s>", instruction.text,
-				    place_name(profile, target,
-					       instruction.target));
-	if (profile->has_verdict &&
-	    symbol_at(&profile->run.verdict, instruction.target))
-		return profile_text(profile, "%s <%s>", instruction.text,
-				    address_name(&profile->run.verdict,
-						 instruction.target));
-	return table_text(&profile->texts, instruction.text);
+	return target ? profile_text(profile, "%s <%s>", instruction.text,
+				     target) :
+			table_text(&profile->texts, instruction.text);
 }
 
 /* Runs of one instruction, such as padding, are counted. */
@@ -128,8 +150,8 @@ static struct bin **add_samples(struct annotation *annotation,
 	for (; bin < end && (*bin)->key.routine == annotation->routine &&
 	       (*bin)->key.moment <= listing->moment;
 	     bin++) {
-		const struct listed *listed =
-			listed_at(listing, (*bin)->instruction);
+		const struct listed *listed = listing_blame(
+			listing, (*bin)->key.address, (*bin)->key.is_exact);
 
 		if (listed)
 			count_add(&line_for(annotation, listing, listed)->count,
@@ -218,9 +240,9 @@ static int compare_annotations(const void *left, const void *right)
 		       compare_u64(a->routine->start, b->routine->start);
 }
 
-static int no_such_function(const struct profile *profile, const char *pattern)
+static int no_such_function(struct profile *profile, const char *pattern)
 {
-	char *advice = profile->has_verdict ?
+	char *advice = profile_verdict(profile) ?
 			       suggest_names(&profile->run.verdict, pattern) :
 			       xstrdup("");
 
@@ -228,6 +250,19 @@ static int no_such_function(const struct profile *profile, const char *pattern)
 		  advice);
 	free(advice);
 	return -1;
+}
+
+static size_t count_functions(const annotation_list *annotations)
+{
+	struct item_table entries = {};
+	size_t count;
+
+	vec_for_each(annotation, annotations)
+		table_value(&entries, &annotation->routine->entry, sizeof(u64),
+			    0);
+	count = entries.all.count;
+	table_free(&entries);
+	return count;
 }
 
 int annotate(struct profile *profile, const char *pattern,
@@ -242,10 +277,10 @@ int annotate(struct profile *profile, const char *pattern,
 				annotations);
 	if (!annotations->count)
 		return no_such_function(profile, pattern);
-	if (annotations->count > MAX_ROUTINES)
+	if (count_functions(annotations) > MAX_ROUTINES)
 		return fail(
 			"%s matches %zu functions, and the limit is %d. Name fewer.",
-			pattern, annotations->count, MAX_ROUTINES);
+			pattern, count_functions(annotations), MAX_ROUTINES);
 	vec_sort(annotations, compare_annotations);
 	vec_for_each(annotation, annotations)
 		add_lines(profile, annotation);

@@ -137,6 +137,32 @@ static void print_omission(FILE *out, size_t *lines)
 	*lines = 0;
 }
 
+static const char *why_no_code(const struct routine *routine)
+{
+	const struct user_routine *user = as_user(routine);
+
+	if (!user)
+		return "Its code was gone before it could be saved. Keep it loaded until the recording has ended.";
+	if (!user->is_named)
+		return "It stands for code without a symbol, of which none is saved.";
+	if (user->was_left_out)
+		return "Its code was left out, as the profile had no room for it.";
+	return "The code that it had at the time of these samples was not caught.";
+}
+
+static const char *time_of_form(struct profile *profile,
+				const struct routine *routine)
+{
+	const struct user_routine *user = as_user(routine);
+
+	return user && user->plain && !user->file ?
+		       profile_text(profile,
+				    ", as it was from %.3f s to %.3f s",
+				    (double)user->since / SECOND,
+				    (double)user->until / SECOND) :
+		       "";
+}
+
 static void print_annotation(FILE *out, struct profile *profile,
 			     const struct annotation *annotation, bool whole)
 {
@@ -146,13 +172,13 @@ static void print_annotation(FILE *out, struct profile *profile,
 	size_t omitted = 0;
 
 	fputc('\n', out);
-	say(out, BOLD, "%s: %s, %.1f%% of the profile",
+	say(out, BOLD, "%s: %s, %.1f%% of the profile%s",
 	    place_name(profile, annotation->routine,
 		       annotation->routine->entry),
-	    samples, percent_of(profile, annotation->count));
+	    samples, percent_of(profile, annotation->count),
+	    time_of_form(profile, annotation->routine));
 	if (!shown.count)
-		say(out, YELLOW,
-		    "Its code was gone before it could be saved. Keep it loaded until the recording has ended.");
+		say(out, YELLOW, "%s", why_no_code(annotation->routine));
 	whole |= shown.count <= LONGEST_WHOLE_LISTING ||
 		 !annotation->count.samples;
 	vec_for_each(line, &shown) {
@@ -180,7 +206,7 @@ void print_annotations(FILE *out, struct profile *profile,
 		       const annotation_list *annotations, bool whole)
 {
 	print_heading(out, profile);
-	say(out, FAINT, "* marks what the kernel has patched.");
+	say(out, FAINT, "* marks what is not as on disk.");
 	vec_for_each(annotation, annotations)
 		print_annotation(out, profile, annotation, whole);
 }

@@ -144,28 +144,20 @@ static void blame_in_listing(struct profile *profile,
 static void add_to_sums(struct profile *profile, const struct bin *bin)
 {
 	const struct routine *routine = bin->key.routine;
-	const char *name = routine			  ? routine->name :
-			   bin->key.outside == &user_code ? "[user]" :
-							    "[unknown]";
+	const struct user_routine *user = as_user(routine);
+	struct function_count *function = table_item(
+		&profile->functions, struct function_count,
+		table_text(&profile->texts,
+			   routine ? routine->name : "[unknown]"),
+		routine && routine->module ?
+			table_text(&profile->texts, routine->module) :
+			NULL);
 
 	count_add(&bin->cause->count, bin->count);
 	count_add(&profile->groups[bin->cause->key.group], bin->count);
-	count_add(&table_item(&profile->functions, struct function_count,
-			      table_text(&profile->texts, name),
-			      routine && routine->module ?
-				      table_text(&profile->texts,
-						 routine->module) :
-				      NULL)
-			   ->count,
-		  bin->count);
-}
-
-static bool key_is_on(const struct profile *profile, const char *name)
-{
-	vec_for_each(site, &profile->key_sites)
-		if (site->value && !strcmp(site->name, name))
-			return true;
-	return false;
+	count_add(&function->count, bin->count);
+	if (user && user->is_named && !user->bytes && !user->was_left_out)
+		function->uncaught += bin->count.samples;
 }
 
 static void move_to(struct listing *listing, const struct profile *profile,
@@ -183,13 +175,18 @@ static void move_to(struct listing *listing, const struct profile *profile,
 
 void blame_samples(struct profile *profile)
 {
-	struct clearing keys = { key_is_on(profile, init_on_alloc.name),
-				 key_is_on(profile, init_on_free.name) };
+	struct clearing keys = {
+		any_is_on(&profile->patches, init_on_alloc.name),
+		any_is_on(&profile->patches, init_on_free.name)
+	};
 	struct listing listing = {};
 
 	vec_sort(&profile->bins.all, compare_bins);
 	table_for_each(struct bin, bin, &profile->bins) {
-		if (bin->key.routine) {
+		if (as_user(bin->key.routine)) {
+			bin->cause =
+				cause_of_routine(profile, bin->key.routine);
+		} else if (bin->key.routine) {
 			move_to(&listing, profile, bin);
 			blame_in_listing(profile, &listing, bin, &keys);
 		} else {
@@ -201,4 +198,22 @@ void blame_samples(struct profile *profile)
 	vec_sort(&profile->causes.all, compare_causes);
 	vec_sort(&profile->functions.all, compare_functions);
 	vec_sort(&profile->sites.all, compare_sites);
+}
+
+void blame_user_instructions(struct profile *profile)
+{
+	struct listing listing = {};
+
+	table_for_each(struct bin, bin, &profile->bins) {
+		const struct listed *listed;
+
+		if (!as_user(bin->key.routine))
+			continue;
+		move_to(&listing, profile, bin);
+		listed = listing_blame(&listing, bin->key.address,
+				       bin->key.is_exact);
+		bin->instruction = listed ? listed->step.address :
+					    bin->key.address;
+	}
+	listing_close(&listing);
 }

@@ -62,15 +62,19 @@ struct sample_cause *cause_of_routine(struct profile *profile,
 				      struct routine *routine)
 {
 	const struct rule *rule = rule_of_routine(profile, routine);
-	struct routine *tracer = rule->flags & RULE_TRAMPOLINE ?
-					 tracer_behind(profile, routine) :
-					 NULL;
+	struct routine *tracer;
 
+	if (routine->cause)
+		return routine->cause;
+	tracer = rule->flags & RULE_TRAMPOLINE ?
+			 tracer_behind(profile, routine) :
+			 NULL;
 	if (tracer &&
 	    rule_of_routine(profile, tracer)->group == GROUP_TRACING &&
 	    rule_of_routine(profile, tracer)->name)
 		rule = routine->rule = rule_of_routine(profile, tracer);
-	return named_cause(profile, rule, rule->name ?: routine->name);
+	return routine->cause =
+		       named_cause(profile, rule, rule->name ?: routine->name);
 }
 
 bool yields_to_tracer(const struct profile *profile, struct routine *routine,
@@ -117,14 +121,16 @@ static bool shows_key(const struct listing *listing,
 static bool key_is_on(const struct listing *listing,
 		      const struct listed *listed)
 {
-	return !listed->key->value != is_as_saved(listing, listed);
+	return !listed->key->is_on != is_as_saved(listing, listed);
 }
 
 static const char *key_state(struct profile *profile,
 			     const struct listing *listing,
 			     const struct listed *listed)
 {
-	char *text = xasprintf("%s is %s", listed->key->name,
+	char *text = xasprintf("%s is %s",
+			       patches_text(&listing->profile->patches,
+					    listed->key->name),
 			       key_is_on(listing, listed) ? "on" : "off");
 	const char *kept = table_text(&profile->texts, text);
 
@@ -168,7 +174,10 @@ static const struct rule *rule_of_instruction(const struct listing *listing,
 		return listed->stretch;
 	if (shows_key(listing, listed))
 		return key_is_on(listing, listed) ?
-			       rule_for_key(arch->rules, listed->key->name) :
+			       rule_for_key(
+				       arch->rules,
+				       patches_text(&listing->profile->patches,
+						    listed->key->name)) :
 			       NULL;
 	return arch->rule_for_instruction(listed_bytes(listing, listed),
 					  listed->step.size, listed->site);

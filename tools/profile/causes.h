@@ -10,7 +10,7 @@
 struct listed {
 	struct step step;
 	const struct site *site; /* the last over it in the saved code */
-	const struct choice *key; /* if it branches on a static key */
+	const struct digest_key *key; /* if it branches on a static key */
 	const struct rule *stretch; /* what a feature has switched on here */
 	u32 ways_in;
 	u32 source; /* the instruction that one of those comes from */
@@ -21,11 +21,15 @@ struct listing {
 	struct routine *routine;
 	struct history history;
 	u64 moment;
-	const u8 *disk; /* with its addresses filled in; NULL without a file */
+	u8 *disk; /* with its addresses filled in; NULL without a file */
 	const u8 *saved; /* NULL then too */
+	site_list sites; /* in the order of the replay */
 	VEC(struct listed) all; /* empty if its bytes are not known */
 };
 
+/* As they were saved, or NULL. */
+const u8 *bytes_of(const struct profile *profile,
+		   const struct routine *routine);
 void listing_open(struct listing *listing, const struct profile *profile,
 		  struct routine *routine);
 /* Moments must not go back. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -10,26 +9,23 @@
 #include "state/walkers.h"
 #include "util/util.h"
 
-/* Beyond this, a "routine" is a gap in the symbols. */
-#define LARGEST_ROUTINE (4 << 20)
 #define LARGEST_PREFIX 64
 #define RECENT_ROUTINES 16381
 
 /* Among aliases, the kernel lists the best name first. */
-static int compare_routines(const void *left, const void *right)
+static int compare_lines(const void *left, const void *right)
 {
-	const struct routine *a = left, *b = right;
+	const struct kallsyms_line *a = left, *b = right;
 
-	return compare_u64(a->start, b->start) ?:
+	return compare_u64(a->address, b->address) ?:
 		       (a->name > b->name) - (a->name < b->name);
 }
 
-static bool is_prefix_of(const struct routine *prefix,
-			 const struct routine *routine)
+static bool is_prefix_of(const struct routine *prefix, u64 address)
 {
 	return (starts_with(prefix->name, "__pfx_") ||
 		starts_with(prefix->name, "__cfi_")) &&
-	       routine->start - prefix->start <= LARGEST_PREFIX;
+	       address - prefix->start <= LARGEST_PREFIX;
 }
 
 /* A table of thunks has the address of its first. */
@@ -43,34 +39,8 @@ static void add_alias(struct profile_code *code, struct routine *routine,
 			 (struct alias){ name, routine->entry });
 }
 
-static void merge_routines(struct profile_code *code)
-{
-	struct routine *all = code->saved.items;
-	size_t count = code->saved.count, kept = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		struct routine *next = &all[i],
-			       *last = kept ? &all[kept - 1] : NULL;
-
-		if (last && last->entry == next->start) {
-			add_alias(code, last, next->name);
-			continue;
-		}
-		if (last && is_prefix_of(last, next)) {
-			last->entry = next->start;
-			last->end = next->end;
-			last->name = next->name;
-			continue;
-		}
-		if (last)
-			last->end = min_u64(last->end, next->start);
-		all[kept++] = *next;
-	}
-	code->saved.count = kept;
-}
-
-/* The end of the saved code that @address is in, or 0. */
-static u64 end_of_code(const struct profile_code *code, u64 address)
+static const struct memory_segment *
+code_segment(const struct profile_code *code, u64 address)
 {
 	size_t count = vec_count_below(&code->kcore.segments, address + 1);
 	const struct memory_segment *segment =
@@ -80,8 +50,51 @@ static u64 end_of_code(const struct profile_code *code, u64 address)
 			       in_span(address, segment->start,
 				       segment->size) &&
 			       fits(segment->start, segment->size, UINT64_MAX) ?
-		       segment->start + segment->size :
-		       0;
+		       segment :
+		       NULL;
+}
+
+const u8 *saved_bytes(const struct profile_code *code, u64 address, u64 size)
+{
+	const struct memory_segment *segment = code_segment(code, address);
+
+	return segment && fits(address - segment->start, size, segment->size) ?
+		       code->kcore.blob.bytes + segment->offset +
+			       (address - segment->start) :
+		       NULL;
+}
+
+/* Lines come by address. */
+static void add_routine(struct profile_code *code,
+			const struct kallsyms_line *line)
+{
+	const struct memory_segment *segment =
+		code_segment(code, line->address);
+	struct routine *last = code->saved.count ? vec_last(&code->saved) :
+						   NULL;
+	u64 start = line->address;
+
+	if (!segment)
+		return;
+	if (last && last->entry == start) {
+		add_alias(code, last, line->name);
+		return;
+	}
+	if (last && is_prefix_of(last, start) && last->start >= segment->start)
+		start = code->saved.items[--code->saved.count].start;
+	else if (last)
+		last->end = min_u64(last->end, start);
+	vec_push(&code->saved,
+		 (struct routine){ .start = start,
+				   .entry = line->address,
+				   .end = line->address +
+					  min_u64(segment->start +
+							  segment->size -
+							  line->address,
+						  LARGEST_ROUTINE),
+				   .name = line->name,
+				   .module = line->owner,
+				   .is_saved = true });
 }
 
 /* A sum of these does not depend on the order. Names that were escaped all count alike. */
@@ -92,7 +105,7 @@ static u64 hash_symbol(const struct profile_code *code, u64 address,
 
 	while (name[plain] > ' ' && name[plain] < 0x7f && name[plain] != '\\')
 		plain++;
-	return end_of_code(code, address) && plain &&
+	return code_segment(code, address) && plain &&
 			       strcmp(name, "_text") != 0 &&
 			       strcmp(name, "_etext") != 0 ?
 		       crc32(address, (const u8 *)name, plain) :
@@ -100,85 +113,112 @@ static u64 hash_symbol(const struct profile_code *code, u64 address,
 }
 
 /* The kcore has the same symbols, unless it holds code alone. */
-static bool agrees_with_kcore(const struct profile_code *code, u64 sum)
+int code_check_symbols(const struct profile_code *code)
 {
 	struct elf_symtab symtab = elf_symtab(code->kcore.elf, SHT_SYMTAB);
+	u64 sum = 0;
 
+	vec_for_each(line, &code->lines)
+		sum += hash_symbol(code, line->address, line->name);
 	for (size_t i = 1; i < symtab.count; i++)
 		sum -= hash_symbol(code, symtab.symbols[i].st_value,
 				   elf_symbol_name(&symtab,
 						   &symtab.symbols[i]));
-	return !sum ||
-	       !memory_file_note(&code->kcore, VP_NOTE_NAME, VP_NOTE_KERNEL);
+	return sum && memory_file_note(&code->kcore, VP_NOTE_NAME,
+				       VP_NOTE_KERNEL) ?
+		       fail("its " KCORE_DIR "/kallsyms and its " SAVED_KCORE
+			    " disagree, so one is damaged. Copy it again") :
+		       0;
 }
 
 static bool is_whole(const struct memory_file *kcore)
 {
-	struct stat status;
-
-	if (fstat(kcore->fd, &status))
-		return false;
 	vec_for_each(segment, &kcore->segments)
-		if (!fits(segment->offset, segment->size, status.st_size))
+		if (!fits(segment->offset, segment->size, kcore->blob.size))
 			return false;
-	return !elf_header(kcore->elf).e_shoff ||
-	       elf_headers_end(kcore->elf, status.st_size);
+	return elf_headers_end(kcore->elf, kcore->blob.size);
 }
 
-/* Returns the sum of the symbols' hashes. */
-static u64 read_routines(struct profile_code *code)
+static void read_routines(struct profile_code *code)
 {
 	struct kallsyms_line line;
-	u64 sum = 0;
+	bool is_sorted = true;
 
-	for (char *text = code->kallsyms; next_kallsyms_line(&text, &line);) {
-		u64 end = end_of_code(code, line.address);
-
-		sum += hash_symbol(code, line.address, line.name);
-		if (!strcmp(line.name, "_text"))
+	code->kallsyms.bytes[code->kallsyms.size - 1] = '\0';
+	for (char *text = (char *)code->kallsyms.bytes;
+	     next_kallsyms_line(&text, &line);) {
+		if (!strcmp(line.name, "_text")) {
 			code->text = line.address;
-		else if (end)
-			vec_push(&code->saved,
-				 (struct routine){
-					 .start = line.address,
-					 .entry = line.address,
-					 .end = line.address +
-						min_u64(end - line.address,
-							LARGEST_ROUTINE),
-					 .name = line.name,
-					 .module = line.owner,
-					 .is_saved = true });
+		} else if (strcmp(line.name, "_etext") != 0) {
+			is_sorted &= !code->lines.count ||
+				     vec_last(&code->lines)->address <=
+					     line.address;
+			vec_push(&code->lines, line);
+		}
 	}
-	vec_sort(&code->saved, compare_routines);
-	merge_routines(code);
-	return sum;
+	if (!is_sorted)
+		vec_sort(&code->lines, compare_lines);
+	(void)vec_reserve(&code->saved, code->lines.count);
+	vec_for_each(each, &code->lines)
+		add_routine(code, each);
+}
+
+static void sum_code(void *argument)
+{
+	struct profile_code *code = argument;
+
+	vec_for_each(segment, &code->kcore.segments)
+		if (segment->flags & PF_X) {
+			code->sum = crc32_z(code->sum,
+					    code->kcore.blob.bytes +
+						    segment->offset,
+					    segment->size);
+			blob_release_range(&code->kcore.blob, segment->offset,
+					   segment->size);
+		}
+}
+
+static int read_kallsyms(struct profile_code *code, int folder, u32 *sum)
+{
+	int fd = openat(folder, KCORE_DIR "/kallsyms",
+			O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int result = fd < 0 ? fail("%m") : blob_load_fd(&code->kallsyms, fd);
+
+	if (fd >= 0)
+		close(fd);
+	if (result)
+		return fail("its " KCORE_DIR "/kallsyms cannot be read: %s",
+			    last_error());
+	if (!blob_has_at(&code->kallsyms, code->kallsyms.size - 1, "\n"))
+		return fail("its " KCORE_DIR "/kallsyms is cut short");
+	*sum = crc32_z(0, code->kallsyms.bytes, code->kallsyms.size);
+	read_routines(code);
+	return code->saved.count ? 0 :
+				   fail("its " KCORE_DIR
+					"/kallsyms names none of its code");
 }
 
 static int open_members(struct profile_code *code, int folder)
 {
 	int fd = openat(folder, SAVED_KCORE, O_RDONLY | O_NONBLOCK | O_CLOEXEC),
 	    result;
+	struct job *summing;
+	u32 sum = 0;
 
 	if (fd < 0)
 		return fail("its " SAVED_KCORE " cannot be read: %m");
-	result = memory_file_open(&code->kcore, fd);
+	result = memory_file_load(&code->kcore, fd);
 	close(fd);
 	if (result)
 		return fail("its " SAVED_KCORE " is damaged: %s", last_error());
 	if (!is_whole(&code->kcore))
 		return fail("its " SAVED_KCORE " is cut short");
 	code->machine = elf_header(code->kcore.elf).e_machine;
-	code->kallsyms = read_text_at(folder, KCORE_DIR "/kallsyms");
-	if (!code->kallsyms)
-		return fail("its " KCORE_DIR "/kallsyms cannot be read: %m");
-	if (!*code->kallsyms || strchr(code->kallsyms, 0)[-1] != '\n')
-		return fail("its " KCORE_DIR "/kallsyms is cut short");
-	if (!agrees_with_kcore(code, read_routines(code)))
-		return fail("its " KCORE_DIR "/kallsyms and its " SAVED_KCORE
-			    " disagree, so one is damaged. Copy it again");
-	return code->saved.count ? 0 :
-				   fail("its " KCORE_DIR
-					"/kallsyms names none of its code");
+	summing = job_start(sum_code, code);
+	result = read_kallsyms(code, folder, &sum);
+	job_finish(summing);
+	code->sum ^= sum;
+	return result;
 }
 
 int code_open(struct profile_code *code, const char *folder)
@@ -215,15 +255,19 @@ void code_close(struct profile_code *code)
 	table_free(&code->names);
 	memory_file_close(&code->kcore);
 	free(code->recent);
-	free(code->kallsyms);
+	vec_free(&code->lines);
+	blob_free(&code->kallsyms);
 }
 
 /* Each frame of each sample comes here, and few of them differ. */
 static struct routine *saved_at(const struct profile_code *code, u64 address)
 {
-	struct routine **recent = &code->recent[address % RECENT_ROUTINES];
+	struct routine **recent;
 	size_t count;
 
+	if (!code->recent)
+		return NULL;
+	recent = &code->recent[address % RECENT_ROUTINES];
 	if (*recent && address >= (*recent)->start && address < (*recent)->end)
 		return *recent;
 	count = vec_count_below(&code->saved, address + 1);
@@ -344,18 +388,15 @@ static void put_bytes(struct history *history, u32 offset, const u8 *bytes,
 		memcpy(history->bytes + offset, bytes, min_u64(size, room));
 }
 
-void history_open(struct history *history, const struct profile_code *code,
-		  const struct routine *routine)
+void history_open(struct history *history, const struct routine *routine,
+		  const u8 *saved)
 {
 	u64 size = routine->end - routine->start;
 
-	*history = (struct history){ routine, xcalloc(size + 1, 1), 0 };
-	if (routine->is_saved ? !memory_file_read(&code->kcore, routine->start,
-						  history->bytes, size) :
-				!routine->pokes.count) {
-		free(history->bytes);
-		history->bytes = NULL;
-	}
+	*history = (struct history){ .routine = routine };
+	if (saved || routine->pokes.count)
+		history->bytes = saved ? xmemdup(saved, size) :
+					 xcalloc(size, 1);
 	for (size_t i = routine->pokes.count; history->bytes && i--;) {
 		const struct poke *poke = &routine->pokes.items[i];
 

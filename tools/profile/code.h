@@ -7,9 +7,12 @@
 #define PROFILE_CODE_H
 
 #include "source/memory_file.h"
+#include "state/walkers.h"
 #include "util/table.h"
 
 #define LAST_MOMENT UINT64_MAX
+/* Beyond this, a "routine" is a gap in the symbols. */
+#define LARGEST_ROUTINE (4 << 20)
 
 struct poke {
 	u64 moment; /* the first that has the new bytes */
@@ -21,6 +24,7 @@ struct poke {
 };
 
 struct rule;
+struct sample_cause;
 
 /* A function, a thunk or a piece of generated code. */
 struct routine {
@@ -29,9 +33,11 @@ struct routine {
 	u64 end;
 	const char *name;
 	const char *module; /* or NULL */
-	bool is_saved;
+	bool is_saved; /* in the kcore */
+	bool is_user; /* it begins a struct user_routine */
 	bool has_rule; /* causes.c has looked for one */
 	const struct rule *rule;
+	struct sample_cause *cause; /* once causes.c has looked */
 	VEC(struct poke) pokes;
 };
 
@@ -52,7 +58,9 @@ struct profile_code {
 	struct memory_file kcore;
 	u16 machine;
 	u64 text; /* the address of _text */
-	char *kallsyms;
+	struct blob kallsyms;
+	VEC(struct kallsyms_line) lines; /* of that */
+	u32 sum; /* of those and the code; see add_digest() */
 	VEC(struct routine) saved; /* by address */
 	VEC(struct alias) aliases; /* their other names */
 	VEC(struct transient) transients; /* by address */
@@ -64,6 +72,10 @@ struct profile_code {
 
 /* Errors do not name the folder. Close @code whatever the result. */
 int code_open(struct profile_code *code, const char *folder);
+/* For when nothing else vouches for the symbols. */
+int code_check_symbols(const struct profile_code *code);
+/* NULL unless the kcore has them as code. */
+const u8 *saved_bytes(const struct profile_code *code, u64 address, u64 size);
 void code_close(struct profile_code *code);
 
 /* NULL if nothing is known to have been there. */
@@ -89,9 +101,9 @@ struct history {
 	size_t next_poke;
 };
 
-/* Starts before the first change. Free @history->bytes at the end. */
-void history_open(struct history *history, const struct profile_code *code,
-		  const struct routine *routine);
+/* Starts before the first change. @saved may be NULL. Free @history->bytes at the end. */
+void history_open(struct history *history, const struct routine *routine,
+		  const u8 *saved);
 void history_advance(struct history *history, u64 moment);
 
 #endif

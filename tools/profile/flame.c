@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <math.h>
 #include <unistd.h>
 
+#include "profile/flame_script.h"
 #include "profile/reports.h"
 #include "profile/words.h"
 #include "snapshot/elf_writer.h"
@@ -12,7 +13,7 @@
 #define WIDTH 1200
 #define MARGIN 10
 #define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
-#define HEAD_HEIGHT 66
+#define HEAD_HEIGHT 94
 #define ROW_HEIGHT 17
 #define NARROWEST 0.1
 /* A narrower spike is cut off, so that one deep stack does not set the height. */
@@ -28,24 +29,18 @@ static const char *const colours[NR_GROUPS] = {
 	[GROUP_USER] = "#cfd8b8",	[GROUP_UNKNOWN] = "#aaaaaa",
 };
 
-/* Each frame is an <svg>, which clips its own label. A click stretches one to the full width. */
-static const char script[] =
-	"<script><![CDATA[\n"
-	"const frames = [...document.querySelectorAll('svg svg')].map(node =>\n"
-	"  ({ node, x: +node.getAttribute('x'), width: +node.getAttribute('width') }));\n"
-	"const all = frames[0];\n"
-	"function zoom(to) {\n"
-	"  const scale = all.width / to.width;\n"
-	"  for (const frame of frames) {\n"
-	"    const left = Math.max(frame.x, to.x), right = Math.min(frame.x + frame.width, to.x + to.width);\n"
-	"    const width = Math.max(right - left, 0) * scale;\n"
-	"    frame.node.setAttribute('x', all.x + (left - to.x) * scale);\n"
-	"    frame.node.setAttribute('width', width);\n"
-	"    frame.node.classList.toggle('narrow', width < 25);\n"
-	"  }\n"
-	"}\n"
-	"for (const frame of frames) frame.node.onclick = () => zoom(frame);\n"
-	"]]></script>\n";
+struct graph {
+	FILE *out;
+	struct profile *sides[2]; /* the second may be NULL */
+	double total; /* see amount_of() */
+};
+
+/* The lines that have one frame, and all frames below it, in common. */
+struct node {
+	const struct stack_line *first, *end;
+	size_t depth; /* of the frames that they share */
+	struct count counts[2];
+};
 
 /* XML has no place for U+FFFE and U+FFFF either. */
 static void print_xml(FILE *out, const char *raw)
@@ -63,85 +58,142 @@ static void print_xml(FILE *out, const char *raw)
 	free(text);
 }
 
-static double width_of(const struct profile *profile,
-		       const struct stack_node *node)
+static double per_run(const struct graph *graph, const struct count *counts,
+		      int side)
 {
-	return GRAPH_WIDTH * share_of(profile, node->total);
+	return graph->sides[side] ?
+		       (double)counts[side].weight /
+			       (double)count_runs(graph->sides[side]) :
+		       0;
 }
 
-static void print_frame(FILE *out, const struct profile *profile,
-			const struct stack_node *node, double x, int y)
+/* Both profiles make the width, so that what only one of them has is drawn too. */
+static double amount_of(const struct graph *graph, const struct count *counts)
 {
-	const struct sample_cause *cause = node->key.cause;
-	double width = width_of(profile, node);
+	return per_run(graph, counts, 0) + per_run(graph, counts, 1);
+}
+
+static double width_of(const struct graph *graph, const struct node *node)
+{
+	return GRAPH_WIDTH * amount_of(graph, node->counts) / graph->total;
+}
+
+/* Start with *@child zero. */
+static bool next_child(const struct node *parent, struct node *child)
+{
+	const struct stack_line *line = child->end ?: parent->first;
+	size_t at = parent->depth;
+
+	if (line < parent->end && line->depth == at)
+		line++;
+	*child = (struct node){ line, line, at + 1, {} };
+	for (; child->end < parent->end &&
+	       child->end->labels[at] == line->labels[at];
+	     child->end++)
+		for (int side = 0; side < 2; side++)
+			count_add(&child->counts[side],
+				  child->end->counts[side]);
+	return child->end > line;
+}
+
+static void print_title(const struct graph *graph, const struct node *node,
+			const struct frame_label *label)
+{
+	FILE *out = graph->out;
+
+	print_xml(out, label->key.name);
+	fprintf(out, ": %" PRIu64 " samples, %.2f%%", node->counts->samples,
+		percent_of(*graph->sides, *node->counts));
+	if (graph->sides[1])
+		fprintf(out, ", against %" PRIu64 ", %.2f%%",
+			node->counts[1].samples,
+			percent_of(graph->sides[1], node->counts[1]));
+	if (label->key.cause && label->key.group < GROUP_KERNEL) {
+		fprintf(out, " (%s: ", group_names[label->key.group]);
+		print_xml(out, label->key.cause);
+		fputc(')', out);
+	}
+}
+
+/* From -1, for what only the other has, to 1. Red and blue stay apart for the colour-blind. */
+static void print_difference(FILE *out, double lead)
+{
+	int pale = (int)lround(235 - 135 * fabs(lead)),
+	    middle = (pale + 235) / 2 - 20 * !!lead;
+
+	fprintf(out, " fill=\"rgb(%d,%d,%d)\"", lead < 0 ? pale : 235,
+		lead < 0 ? middle : pale, lead > 0 ? pale : 235);
+}
+
+static void print_frame(const struct graph *graph, const struct node *node,
+			double x, int y)
+{
+	static const struct frame_label root = {
+		.key = { .name = "all", .group = NR_GROUPS }
+	};
+	const struct frame_label *label =
+		node->depth ? node->first->labels[node->depth - 1] : &root;
+	double width = width_of(graph, node);
+	FILE *out = graph->out;
 
 	fprintf(out,
 		"<svg x=\"%.3f\" y=\"%d\" width=\"%.3f\" height=\"%d\" class=\"%s%s\"><title>",
 		x, y, width, ROW_HEIGHT,
-		cause ? group_names[cause->key.group] : "command",
+		label->key.group < NR_GROUPS ? group_names[label->key.group] :
+					       "command",
 		width < 3.5 * LETTER_WIDTH ? " narrow" : "");
-	print_xml(out, node->key.name);
-	fprintf(out, ": %" PRIu64 " samples, %.2f%%", node->total.samples,
-		percent_of(profile, node->total));
-	if (cause && cause->key.group < GROUP_KERNEL) {
-		fprintf(out, " (%s: ", group_names[cause->key.group]);
-		print_xml(out, cause->key.name);
-		fputc(')', out);
-	}
-	fputs("</title><rect width=\"100%\" height=\"100%\"/><text x=\"3\" y=\"12.5\">",
-	      out);
-	print_xml(out, node->key.name);
+	print_title(graph, node, label);
+	fputs("</title><rect width=\"100%\" height=\"100%\"", out);
+	if (graph->sides[1])
+		print_difference(out, (per_run(graph, node->counts, 0) -
+				       per_run(graph, node->counts, 1)) /
+					      amount_of(graph, node->counts));
+	fputs("/><text x=\"3\" y=\"12.5\">", out);
+	print_xml(out, label->key.name);
 	fputs("</text></svg>\n", out);
 }
 
-static void print_frames(FILE *out, const struct profile *profile,
-			 const struct stack_node *node, double x, int y)
+static void print_frames(const struct graph *graph, const struct node *node,
+			 double x, int y)
 {
-	if (width_of(profile, node) < NARROWEST || y < HEAD_HEIGHT)
+	if (width_of(graph, node) < NARROWEST || y < HEAD_HEIGHT)
 		return;
-	print_frame(out, profile, node, x, y);
-	vec_for_each(child, &node->children) {
-		print_frames(out, profile, *child, x, y - ROW_HEIGHT);
-		x += width_of(profile, *child);
-	}
+	print_frame(graph, node, x, y);
+	for (struct node child = {}; next_child(node, &child);
+	     x += width_of(graph, &child))
+		print_frames(graph, &child, x, y - ROW_HEIGHT);
 }
 
-static u64 count_rows(const struct profile *profile,
-		      const struct stack_node *node)
+static u64 count_rows(const struct graph *graph, const struct node *node)
 {
 	u64 rows = 0;
 
-	if (width_of(profile, node) < NARROWEST_PEAK)
+	if (width_of(graph, node) < NARROWEST_PEAK)
 		return 0;
-	vec_for_each(child, &node->children)
-		rows = max_u64(rows, count_rows(profile, *child));
+	for (struct node child = {}; next_child(node, &child);)
+		rows = max_u64(rows, count_rows(graph, &child));
 	return rows + 1;
 }
 
-static void print_style(FILE *out)
+static void print_style(const struct graph *graph)
 {
 	fputs("<style>\ntext { font: 12px monospace; fill: #111 }\n.heading { font: bold 15px sans-serif }\n"
-	      "svg svg { cursor: pointer }\nsvg svg rect { stroke: #fff; stroke-width: 1 }\n"
-	      ".narrow rect { stroke-width: 0.3 }\n.narrow text { display: none }\n.command rect { fill: #ddd }\n",
-	      out);
-	for (int group = 0; group < NR_GROUPS; group++)
-		fprintf(out, ".%s rect { fill: %s }\n", group_names[group],
-			colours[group]);
-	fputs("</style>\n", out);
+	      "svg svg, .button { cursor: pointer }\nsvg svg rect { stroke: #fff; stroke-width: 1 }\n"
+	      ".narrow rect { stroke-width: 0.3 }\n.narrow text, .hidden { display: none }\n"
+	      ".button { fill: #0645ad }\n.chosen { fill: #111; font-weight: bold }\n"
+	      "svg svg.found rect { fill: #b45fe6 }\ninput { width: 190px; font: 12px monospace }\n",
+	      graph->out);
+	for (int group = 0; !graph->sides[1] && group <= NR_GROUPS; group++)
+		fprintf(graph->out, ".%s rect { fill: %s }\n",
+			group < NR_GROUPS ? group_names[group] : "command",
+			group < NR_GROUPS ? colours[group] : "#ddd");
+	fputs("</style>\n", graph->out);
 }
 
-static void print_head(FILE *out, const struct profile *profile)
+static void print_legend(FILE *out, const struct profile *profile)
 {
-	char *samples = count_of(profile->event->count.samples, "sample");
 	int x = MARGIN;
 
-	fprintf(out,
-		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text class=\"heading\" x=\"%d\" y=\"24\">",
-		MARGIN);
-	print_xml(out, profile->path);
-	fprintf(out, ": %s of ", samples);
-	print_xml(out, profile->event->name);
-	fputs(", by cause</text>\n", out);
 	for (int group = 0; group < NR_GROUPS; group++) {
 		if (!profile->groups[group].samples)
 			continue;
@@ -151,51 +203,104 @@ static void print_head(FILE *out, const struct profile *profile)
 			percent_of(profile, profile->groups[group]));
 		x += LEGEND_STEP;
 	}
+}
+
+static void print_head(const struct graph *graph)
+{
+	struct profile *profile = graph->sides[0], *other = graph->sides[1];
+	char *samples = count_of(profile->event->count.samples, "sample");
+	FILE *out = graph->out;
+
+	fprintf(out,
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text class=\"heading\" x=\"%d\" y=\"24\">",
+		MARGIN);
+	print_xml(out, profile_text(profile, "%s: %s of %s%s%s", profile->path,
+				    samples, profile->event->name,
+				    other ? ", against " : "",
+				    other ? other->path : ""));
+	fputs("</text>\n", out);
+	if (other)
+		fprintf(out,
+			"<text x=\"%d\" y=\"49.5\">Red takes more of a run here, and blue more in the other. A width is the sum of both.</text>\n",
+			MARGIN);
+	else
+		print_legend(out, profile);
+	fprintf(out,
+		"<text id=\"show-causes\" class=\"button chosen\" x=\"%d\" y=\"77\">By cause</text>\n"
+		"<text id=\"show-callers\" class=\"button\" x=\"90\" y=\"77\">By caller</text>\n"
+		"<foreignObject x=\"180\" y=\"62\" width=\"205\" height=\"24\"><input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" placeholder=\"Search\"/></foreignObject>\n"
+		"<text id=\"found\" x=\"395\" y=\"77\"/>\n",
+		MARGIN);
 	free(samples);
 }
 
-static void print_flame_graph(FILE *out, const struct profile *profile,
-			      const struct stack_tree *tree)
+static struct node root_of(const struct graph *graph,
+			   const struct stack_list *list)
 {
-	int height = HEAD_HEIGHT +
-		     (int)count_rows(profile, tree->root) * ROW_HEIGHT + MARGIN;
+	return (struct node){ list->lines.items,
+			      list->lines.items + list->lines.count,
+			      0,
+			      { graph->sides[0]->event->count,
+				graph->sides[1] ?
+					graph->sides[1]->event->count :
+					(struct count){} } };
+}
 
-	fprintf(out,
+static void print_flame_graph(struct graph *graph)
+{
+	struct stack_list causes =
+		stacks_of(graph->sides[0], graph->sides[1], true);
+	struct stack_list callers =
+		stacks_of(graph->sides[0], graph->sides[1], false);
+	struct node roots[] = { root_of(graph, &causes),
+				root_of(graph, &callers) };
+	int height;
+
+	graph->total = amount_of(graph, roots->counts);
+	height = HEAD_HEIGHT + MARGIN +
+		 ROW_HEIGHT * (int)max_u64(count_rows(graph, &roots[0]),
+					   count_rows(graph, &roots[1]));
+	fprintf(graph->out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n",
 		WIDTH, height, WIDTH, height);
-	print_style(out);
-	print_head(out, profile);
-	print_frames(out, profile, tree->root, MARGIN,
-		     height - MARGIN - ROW_HEIGHT);
-	fprintf(out, "%s</svg>\n", script);
+	print_style(graph);
+	print_head(graph);
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		fputs(i ? "<g id=\"callers\" class=\"hidden\">\n" :
+			  "<g id=\"causes\">\n",
+		      graph->out);
+		print_frames(graph, &roots[i], MARGIN,
+			     height - MARGIN - ROW_HEIGHT);
+		fputs("</g>\n", graph->out);
+	}
+	fprintf(graph->out, "%s</svg>\n", flame_script);
+	stack_list_free(&causes);
+	stack_list_free(&callers);
 }
 
-static int write_flame_graph(int fd, const struct profile *profile,
-			     const struct stack_tree *tree)
+static int write_flame_graph(int fd, struct profile *profile,
+			     struct profile *other)
 {
-	FILE *out = fdopen(dup(fd), "w");
+	struct graph graph = { fdopen(dup(fd), "w"), { profile, other }, 0 };
 	bool failed;
 
-	if (!out)
+	if (!graph.out)
 		return fail("%m");
-	print_flame_graph(out, profile, tree);
-	failed = ferror(out);
-	return fclose(out) || failed ? fail("%m") : 0;
+	print_flame_graph(&graph);
+	failed = ferror(graph.out);
+	return fclose(graph.out) || failed ? fail("%m") : 0;
 }
 
-/* It has names and no addresses, so unlike a snapshot it is as open as any new file. */
-int save_flame_graph(const char *path, const struct profile *profile,
-		     const struct stack_tree *tree)
+int save_flame_graph(const char *path, struct profile *profile,
+		     struct profile *other)
 {
-	mode_t mask = umask(0);
 	struct output output;
-	bool failed;
+	bool failed = output_open(&output, path, OUTPUT_SVG) ||
+		      write_flame_graph(output.fd, profile, other);
 
-	umask(mask);
-	failed = output_open(&output, path, OUTPUT_SVG) ||
-		 write_flame_graph(output.fd, profile, tree);
+	/* It has names and no addresses. Not every file system has modes. */
 	if (!failed)
-		fchmod(output.fd, 0666 & ~mask);
+		output_share(&output);
 	failed = failed || output_commit(&output);
 	output_close(&output);
 	return failed ? cannot_save(path) : 0;

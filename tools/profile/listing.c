@@ -4,31 +4,41 @@
 /* An instruction with this many ways in has no one predecessor. */
 #define MANY_WAYS 2
 
+const u8 *bytes_of(const struct profile *profile, const struct routine *routine)
+{
+	if (routine->is_saved)
+		return saved_bytes(&profile->code, routine->start,
+				   routine->end - routine->start);
+	return routine->is_user ? as_user(routine)->bytes : NULL;
+}
+
 void listing_open(struct listing *listing, const struct profile *profile,
 		  struct routine *routine)
 {
-	const struct extent *extent =
-		profile->has_verdict && routine->is_saved ?
-			extent_at(&profile->run.verdict, routine->start) :
-			NULL;
-	struct area *area = extent ?
-				    object_area(extent->object, routine->start,
-						routine->end - routine->start) :
-				    NULL;
+	const struct user_routine *user = as_user(routine);
+	const u8 *saved = bytes_of(profile, routine);
+	u64 size = routine->end - routine->start;
 
 	*listing = (struct listing){ .profile = profile, .routine = routine };
-	history_open(&listing->history, &profile->code, routine);
-	if (area && area->code) {
-		listing->disk =
-			area_linked(area) + (routine->start - area->start);
-		listing->saved =
-			area_live(area) + (routine->start - area->start);
+	history_open(&listing->history, routine, saved);
+	if (routine->is_saved) {
+		listing->disk = disk_form(&profile->patches, routine->start,
+					  saved, size);
+		listing->sites = sites_in(&profile->patches, routine->start,
+					  routine->end);
+	} else if (saved && user->plain && user->plain->bytes) {
+		listing->disk = xmemdup(user->plain->bytes, size);
+		vec_for_each(site, &user->sites)
+			vec_push(&listing->sites, *site);
 	}
+	listing->saved = listing->disk ? saved : NULL;
 }
 
 void listing_close(struct listing *listing)
 {
 	free(listing->history.bytes);
+	free(listing->disk);
+	vec_free(&listing->sites);
 	vec_free(&listing->all);
 }
 
@@ -57,11 +67,11 @@ static bool differs(const struct listing *listing, const u8 *other, u64 address,
 
 static bool is_saved_probe(const struct listing *listing, u64 address)
 {
-	const finding_list *findings = &listing->profile->findings;
-
-	for (size_t i = vec_count_below(findings, address);
-	     i < findings->count && findings->items[i].address == address; i++)
-		if (findings->items[i].site->mechanism == MECH_KPROBE)
+	vec_for_each(site, &listing->sites)
+		if (site->address == address &&
+		    (site->mechanism == MECH_KPROBE ||
+		     site->mechanism == MECH_UPROBE ||
+		     site->mechanism == MECH_BREAKPOINT))
 			return true;
 	return false;
 }
@@ -134,35 +144,26 @@ static void mark_site(struct listing *listing, const struct site *site)
 	     listed && listed <= vec_last(&listing->all) &&
 	     listed->step.address < end;
 	     listed++) {
-		if (listed->step.address < site_end &&
-		    (!listed->site || listed->site < site))
+		if (listed->step.address < site_end)
 			listed->site = site;
 		listed->stretch = rule ?: listed->stretch;
 	}
 }
 
-static void mark_sites(struct listing *listing)
-{
-	const finding_list *findings = &listing->profile->findings;
-
-	for (size_t i = vec_count_below(findings, listing->routine->start);
-	     listing->routine->is_saved && i < findings->count &&
-	     findings->items[i].address < listing->routine->end;
-	     i++)
-		mark_site(listing, findings->items[i].site);
-}
-
 static void mark_keys(struct listing *listing)
 {
-	const struct profile *profile = listing->profile;
+	const struct patches *patches = &listing->profile->patches;
 
-	for (size_t i = vec_count_below(&profile->key_sites,
-					listing->routine->start);
-	     listing->saved && i < profile->key_sites.count &&
-	     profile->key_sites.items[i].site < listing->routine->end;
-	     i++)
-		listed_at(listing, profile->key_sites.items[i].site)->key =
-			&profile->key_sites.items[i];
+	for (size_t i =
+		     vec_count_below(&patches->keys, listing->routine->start);
+	     listing->saved && i < patches->keys.count; i++) {
+		struct listed *listed =
+			listed_at(listing, patches->keys.items[i].address);
+
+		if (!listed)
+			break;
+		listed->key = &patches->keys.items[i];
+	}
 }
 
 static void add_way_in(struct listing *listing, struct listed *to,
@@ -223,7 +224,8 @@ void listing_advance(struct listing *listing, u64 moment)
 	}
 	if (!listing->all.count)
 		return;
-	mark_sites(listing);
+	vec_for_each(site, &listing->sites)
+		mark_site(listing, site);
 	mark_keys(listing);
 	find_ways_in(listing);
 }

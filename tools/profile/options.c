@@ -25,7 +25,8 @@ static const char help[] =
 	"      --time FROM,TO       or between those seconds, as perf script has them\n"
 	"      --json               print one JSON object\n"
 	"      --folded             print folded stacks, for other viewers\n"
-	"      --svg FILE           draw a flame graph, coloured by cause; - is stdout\n"
+	"      --svg FILE           draw a flame graph, also with --against; - is stdout\n"
+	"      --pprof FILE         write pprof's format, and FILE.code for its -disasm\n"
 	"      --metrics            print the shares by cause and owner, for Prometheus\n"
 	"      --metrics-file FILE  those too, in a file that is replaced in one step\n"
 	"      --source DIR         the source tree, for the text of source lines\n"
@@ -53,6 +54,7 @@ enum {
 	JSON,
 	FOLDED,
 	SVG,
+	PPROF,
 	SOURCE_DIR,
 	ROOT,
 	VMLINUX,
@@ -76,6 +78,7 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, JSON },
 	{ "folded", no_argument, NULL, FOLDED },
 	{ "svg", required_argument, NULL, SVG },
+	{ "pprof", required_argument, NULL, PPROF },
 	{ "source", required_argument, NULL, SOURCE_DIR },
 	{ "root", required_argument, NULL, ROOT },
 	{ "vmlinux", required_argument, NULL, VMLINUX },
@@ -189,6 +192,9 @@ static int parse_option(int option, struct profile_command *options)
 	case SVG:
 		options->svg = optarg;
 		return 0;
+	case PPROF:
+		options->pprof = optarg;
+		return 0;
 	case SOURCE_DIR:
 		options->profile.source_dir = optarg;
 		return 0;
@@ -254,16 +260,17 @@ static int take_out_recording(int argc, char **argv,
 
 static int check_combination(const struct profile_command *options)
 {
-	bool draws = options->folded || options->svg || options->metrics;
+	int whole = options->folded + !!options->pprof + options->metrics;
 
-	if (options->json + options->folded + !!options->svg +
-		    options->metrics >
-	    1)
+	if (whole + options->json + !!options->svg > 1)
 		return fail(
-			"give only one of --json, --folded, --svg and --metrics.");
-	if (draws && (options->against || options->annotate))
+			"give only one of --json, --folded, --svg, --pprof and --metrics.");
+	if (whole && options->against)
 		return fail(
-			"--folded, --svg and --metrics show all of one profile. Leave out --against and --annotate.");
+			"--folded, --pprof and --metrics show one profile. Leave out --against.");
+	if ((whole || options->svg) && options->annotate)
+		return fail(
+			"--folded, --svg, --pprof and --metrics show all of a profile. Leave out --annotate.");
 	if ((options->record.path || options->record.repeat) &&
 	    !options->record.command)
 		return fail(
@@ -292,10 +299,13 @@ int parse_profile_command(int argc, char **argv,
 	options->path = options->record.command ? options->record.path :
 						  argv[optind];
 	options->record.wants_stacks = options->profile.wants_stacks =
-		options->folded || options->svg;
-	options->record.needs_stdout =
-		options->json || options->folded || options->metrics ||
-		(options->svg && !strcmp(options->svg, "-"));
+		options->folded || options->svg || options->pprof;
+	options->record.needs_stdout = options->json || options->folded ||
+				       options->metrics ||
+				       !strcmp(options->svg	      ?:
+						       options->pprof ?:
+									"",
+					       "-");
 	vec_push(&options->module_dirs, NULL);
 	options->profile.files.module_dirs = options->module_dirs.items;
 	return 0;

@@ -13,6 +13,7 @@ struct profile_command {
 	const char *against;
 	const char *annotate;
 	const char *svg;
+	const char *pprof;
 	const char *metrics_file;
 	bool metrics;
 	bool whole_listings;

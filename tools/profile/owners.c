@@ -7,43 +7,40 @@
 /* The kernel cuts a program's own name, but not its symbol. */
 #define LONGEST_PROGRAM_NAME 15
 
-static bool leads_to(const struct hook *hook, const struct sample_cause *cause)
+static bool leads_to(const struct patches *patches,
+		     const struct digest_hook *hook,
+		     const struct sample_cause *cause)
 {
 	const char *name = cause->key.name;
 
 	if (!starts_with(name, PROGRAM))
-		return matches_any(cause->rule->hooks, hook->kind);
+		return matches_any(cause->rule->hooks,
+				   patches_text(patches, hook->kind));
 	name += strnlen(name, strlen(PROGRAM) + TAG_DIGITS + 1);
 	return hook->program &&
-	       !strncmp(name, hook->handler, LONGEST_PROGRAM_NAME);
+	       !strncmp(name, patches_text(patches, hook->handler),
+			LONGEST_PROGRAM_NAME);
 }
 
-/* The kernel's own hooks only serve the others. */
-static const char *only_owner(struct profile *profile,
+static const char *only_owner(const struct profile *profile,
 			      const struct sample_cause *cause)
 {
-	const char *only = NULL;
+	const struct patches *patches = &profile->patches;
+	u32 only = 0;
 
-	vec_for_each(hook, &profile->run.verdict.hooks) {
-		const struct owner *owner = first_owner(hook);
-		const char *name;
-		char *text;
-
-		if (owner->kind == OWNER_KERNEL || !leads_to(hook, cause))
+	vec_for_each(hook, &patches->hooks) {
+		if (!leads_to(patches, hook, cause))
 			continue;
-		text = describe_owner(owner);
-		name = table_text(&profile->texts, text);
-		free(text);
-		if (owner->kind == OWNER_UNKNOWN || (only && only != name))
+		if (!hook->owner || (only && only != hook->owner))
 			return NULL;
-		only = name;
+		only = hook->owner;
 	}
-	return only;
+	return packet_text(&patches->packet, only);
 }
 
 void find_owners(struct profile *profile)
 {
 	table_for_each(struct sample_cause, cause, &profile->causes)
-		if (profile->has_verdict && cause->key.group == GROUP_TRACING)
+		if (cause->key.group == GROUP_TRACING)
 			cause->owner = only_owner(profile, cause);
 }

@@ -6,8 +6,6 @@
 #include "profile/record.h"
 #include "profile/rules.h"
 
-#define WHOLE_CPUS "-a -[gqz]a* -a[gqz]* --all-cpus -C* --cpu*"
-
 static const struct {
 	const char *globs;
 	const char *why;
@@ -18,8 +16,7 @@ static const struct {
 	{ "--dry-run -n --no-samples", "it records no samples" },
 };
 
-static const char *find_option(const struct record_request *request,
-			       const char *globs)
+const char *find_option(const struct record_request *request, const char *globs)
 {
 	vec_for_each(option, &request->perf_options)
 		if (matches_any(globs, *option))

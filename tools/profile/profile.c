@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "image/search.h"
 #include "output/printers.h"
 #include "output/source.h"
 #include "profile/profile.h"
@@ -53,7 +54,8 @@ static int add_code(struct profile *profile, const char *data,
 				 &(struct profile_request){
 					 .path = profile->scratch,
 					 .shown_as = "it",
-					 .files = files },
+					 .files = files,
+					 .gather_user_code = gather_user_code },
 				 complain);
 	free(target);
 	free(link);
@@ -119,72 +121,35 @@ static int open_code(struct profile *profile,
 
 /* The kernel makes thunks against ITS in pages that no list names. */
 static void name_thunk_page(struct profile *profile,
-			    const struct finding *finding)
+			    const struct digest_site *site)
 {
-	const struct site *site = finding->site;
+	const u8 *bytes = site->size ? saved_bytes(&profile->code,
+						   site->address, site->size) :
+				       NULL;
 	struct step step = { .address = site->address };
 
-	profile->arch->decode(object_live(finding->object, site->address,
-					  site->size),
-			      site->size, &step);
-	if (step.target &&
+	if (bytes)
+		profile->arch->decode(bytes, site->size, &step);
+	if (step.target && !extent_at(&profile->patches.outline, step.target) &&
 	    !routine_at(&profile->code, step.target, LAST_MOMENT))
 		code_appears(&profile->code,
 			     step.target - step.target % SMALLEST_PAGE,
 			     SMALLEST_PAGE, "its_thunk_page");
 }
 
-/* A vmlinux without relocations is slid only as it is compared, and that is no patch. */
-static void link_late(const struct profile *profile, struct object *object,
-		      const struct site *site)
-{
-	struct area *area = object_area(object, site->address, sizeof(u32));
-	u32 slide = profile->run.verdict.slide, change;
-	const u8 *live;
-	u8 *linked;
-
-	if (!area || !area->code)
-		return;
-	linked = area_linked(area) + (site->address - area->start);
-	live = area_live(area) + (site->address - area->start);
-	change = get32(live) - get32(linked);
-	if (change == slide || change == -slide)
-		memcpy(linked, live, sizeof(u32));
-}
-
-static void list_findings(struct profile *profile)
+static void look_over_sites(struct profile *profile)
 {
 	size_t unexplained = 0;
 
-	vec_for_each(object, &profile->run.verdict.objects)
-		vec_for_each(site, &(*object)->sites) {
-			unexplained += site->mechanism == MECH_UNEXPLAINED;
-			if (site->mechanism == MECH_RELOCATION &&
-			    site->checked == BY_FORM)
-				link_late(profile, *object, site);
-			if (mechanisms[site->mechanism].on_request)
-				continue;
-			vec_push(&profile->findings,
-				 (struct finding){ site->address, *object,
-						   site });
-			if (site->mechanism == MECH_RETPOLINE)
-				name_thunk_page(profile,
-						vec_last(&profile->findings));
-		}
-	vec_sort(&profile->findings, compare_keys);
+	vec_for_each(site, &profile->patches.sites) {
+		unexplained += site->mechanism == MECH_UNEXPLAINED;
+		if (site->mechanism == MECH_RETPOLINE)
+			name_thunk_page(profile, site);
+	}
 	if (unexplained)
 		warn_of(profile,
 			"Nothing explains %zu places in its code; verify-vmlinux --live shows them.",
 			unexplained);
-}
-
-static void list_key_sites(struct profile *profile)
-{
-	vec_for_each(object, &profile->run.verdict.objects)
-		vec_for_each(choice, &(*object)->choices)
-			if (choice->kind == CONTROL_KEY)
-				vec_push(&profile->key_sites, *choice);
-	vec_sort(&profile->key_sites, compare_keys);
 }
 
 /* A file that the folder carries was sound when it was saved. */
@@ -211,34 +176,91 @@ static bool may_do_without_verdict(const struct profile *profile)
 	       !find_embedded(&subject->live, &subject->live.build_id, &size);
 }
 
-/* Without a verdict, causes still follow from names and from instructions. */
-static int judge_code(struct profile *profile,
-		      const struct profile_options *options)
+const struct verdict *profile_verdict(struct profile *profile)
 {
-	struct verify_options files = options->files;
+	if (!profile->was_checked && profile->release)
+		profile->has_verdict =
+			!verify_kernel(&profile->files, &profile->run);
+	profile->was_checked = true;
+	return profile->has_verdict ? &profile->run.verdict : NULL;
+}
 
-	files.live = code_folder(profile);
-	files.for_listing = files.uses_embedded_files = true;
-	if (!memory_file_note(&profile->code.kcore, VP_NOTE_NAME,
-			      VP_NOTE_KERNEL)) {
+/* Without a verdict, causes still follow from names and from instructions. */
+static int check_code(struct profile *profile)
+{
+	if (code_check_symbols(&profile->code))
+		return fail("cannot use %s: %s.", profile->path, last_error());
+	if (!profile->release) {
 		warn_of(profile,
 			"It holds code alone, as perf and earlier releases save it. Patches are not marked, and inline mitigations such as PTI count as kernel.");
 		return 0;
 	}
-	if (verify_kernel(&files, &profile->run)) {
-		if (files.vmlinux || !may_do_without_verdict(profile))
+	if (!profile_verdict(profile)) {
+		if (profile->files.vmlinux || !may_do_without_verdict(profile))
 			return -1;
 		warn_of(profile,
 			"Patches are not marked, and inline mitigations such as PTI count as kernel: %s",
 			last_error());
 		return 0;
 	}
-	profile->has_verdict = true;
-	profile->sources =
-		sources_new(&profile->run.verdict, options->source_dir, false);
-	list_findings(profile);
-	list_key_sites(profile);
+	patches_from(&profile->patches, &profile->run.verdict);
 	return check_embedded_files(profile);
+}
+
+static const struct memory_note *note_of(const struct profile *profile,
+					 u32 type)
+{
+	return memory_file_note(&profile->code.kcore, PROFILE_NOTE_NAME, type);
+}
+
+/* Files that the user names may tell more than those that the digest was made from. */
+static bool uses_digest(struct profile *profile)
+{
+	const struct memory_note *note = note_of(profile, PROFILE_NOTE_DIGEST);
+	const struct verify_options *files = &profile->files;
+
+	return note && !files->vmlinux &&
+	       !(files->module_dirs && *files->module_dirs) && !root_is_set() &&
+	       patches_open(&profile->patches, note->contents, note->size,
+			    profile->code.sum);
+}
+
+static int learn_patches(struct profile *profile,
+			 const struct profile_options *options)
+{
+	const struct memory_note *note = memory_file_note(
+		&profile->code.kcore, VP_NOTE_NAME, VP_NOTE_KERNEL);
+	struct vp_kernel kernel = {};
+
+	if (note) {
+		memcpy(&kernel, note->contents,
+		       min_u64(note->size, sizeof(kernel)));
+		kernel.release[sizeof(kernel.release) - 1] = '\0';
+		profile->release = table_text(&profile->texts, kernel.release);
+	}
+	profile->files = options->files;
+	profile->files.live = code_folder(profile);
+	profile->files.for_listing = profile->files.uses_embedded_files = true;
+	if (!uses_digest(profile) && check_code(profile))
+		return -1;
+	profile->patches.outline.release = profile->release;
+	profile->sources = sources_new(&profile->patches.outline,
+				       options->source_dir, false);
+	look_over_sites(profile);
+	return 0;
+}
+
+/* An earlier release saved none, so that only this machine's files can name it. */
+static int open_user_code(struct profile *profile)
+{
+	const struct memory_note *note = note_of(profile, PROFILE_NOTE_USER);
+
+	profile->user.tasks = &profile->tasks;
+	if (note && !load_user_code(&profile->user, note->contents, note->size,
+				    seed_of(&profile->file)))
+		return fail(
+			"its user code is damaged, or is of another recording. Copy it again");
+	return 0;
 }
 
 static int choose_event(struct profile *profile, const char *name)
@@ -280,18 +302,16 @@ static int check_filter(const struct profile *profile,
 	return 0;
 }
 
-static int check_samples(const struct profile *profile, bool is_filtered)
+/* Its report would say that mitigations cost nothing. */
+static int check_scope(const struct profile *profile)
 {
-	if (!profile->event->count.samples)
-		return fail(
-			"no sample passes the filter. perf script shows their commands, PIDs, CPUs and times");
-	table_for_each(struct bin, bin, &profile->bins)
-		if (bin->key.routine || bin->key.outside == &unknown_code)
-			return 0;
-	return is_filtered ?
-		       0 :
-		       fail("no sample of %s is in the kernel. Record as root, and without :u or --all-user",
-			    profile->event->name);
+	for (size_t i = 0; i < profile->file.counters.count; i++)
+		if (profile->events.counters.items[i].event == profile->event &&
+		    profile->file.counters.items[i].attr.exclude_kernel)
+			return fail(
+				"no sample of %s is in the kernel. Record as root, and without :u or --all-user",
+				profile->event->name);
+	return 0;
 }
 
 static int read_samples(struct profile *profile,
@@ -301,20 +321,18 @@ static int read_samples(struct profile *profile,
 
 	read_events(&profile->events, &profile->file,
 		    profile->arch->has_precise_pmu, options->event);
-	if (check_filter(profile, filter) ||
-	    play_timeline(profile, options->wants_stacks) ||
-	    choose_event(profile, options->event) ||
-	    tally_samples(profile, options))
+	if (check_filter(profile, filter) || play_timeline(profile) ||
+	    choose_event(profile, options->event) || check_scope(profile) ||
+	    open_user_code(profile) || tally_samples(profile, options))
 		return -1;
-	return check_samples(profile, filter->comm || filter->pid ||
-					      filter->cpus.count ||
-					      filter->from || filter->to);
+	return profile->event->count.samples ?
+		       0 :
+		       fail("no sample passes the filter. perf script shows their commands, PIDs, CPUs and times");
 }
 
 static void warn_of_changes(struct profile *profile)
 {
-	const struct memory_note *note = memory_file_note(
-		&profile->code.kcore, PROFILE_NOTE_NAME, PROFILE_NOTE_CHANGES);
+	const struct memory_note *note = note_of(profile, PROFILE_NOTE_CHANGES);
 	const struct routine *first =
 		note && note->size >= sizeof(struct vp_range) ?
 			routine_at(&profile->code, get64(note->contents),
@@ -337,17 +355,45 @@ static void warn_of_changes(struct profile *profile)
 			profile->lost_records);
 }
 
+static void warn_of_user_code(struct profile *profile)
+{
+	const struct user_routine *lost = NULL;
+	u64 nameless = 0, left_out = 0;
+
+	table_for_each(struct bin, bin, &profile->bins) {
+		const struct user_routine *user = as_user(bin->key.routine);
+
+		if (user && user->file && user->file->is_lost) {
+			nameless += bin->count.samples;
+			lost = lost ?: user;
+		}
+		if (user && user->was_left_out)
+			left_out += bin->count.samples;
+	}
+	if (lost)
+		warn_of(profile,
+			"%" PRIu64
+			" samples have no names, as their files could not be had, such as %s.",
+			nameless, lost->file->object->path);
+	if (left_out)
+		warn_of(profile,
+			"The code of the coldest user functions, with %" PRIu64
+			" samples, was left out past the limit of %d MiB.",
+			left_out, USER_CODE_LIMIT_MIB);
+}
+
 int profile_open(struct profile *profile, const char *path,
 		 const struct profile_options *options)
 {
 	*profile = (struct profile){ .path = folder_of_profile(path) };
 	if (open_code(profile, &options->files))
 		return fail("cannot use %s: %s.", path, last_error());
-	if (judge_code(profile, options))
+	if (learn_patches(profile, options))
 		return -1;
 	if (read_samples(profile, options))
 		return fail("cannot use %s: %s.", path, last_error());
 	warn_of_changes(profile);
+	warn_of_user_code(profile);
 	blame_samples(profile);
 	find_unseen(profile);
 	find_owners(profile);
@@ -358,8 +404,7 @@ void profile_close(struct profile *profile)
 {
 	struct item_table *tables[] = { &profile->texts,  &profile->bins,
 					&profile->causes, &profile->functions,
-					&profile->sites,  &profile->frames,
-					&profile->leaves };
+					&profile->sites,  &profile->stacks };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		table_free(tables[i]);
@@ -369,8 +414,8 @@ void profile_close(struct profile *profile)
 	vec_free(&profile->changes);
 	vec_free(&profile->moment_times);
 	vec_free(&profile->unseen);
-	vec_free(&profile->findings);
-	vec_free(&profile->key_sites);
+	patches_close(&profile->patches);
+	user_code_free(&profile->user);
 	recorded_events_free(&profile->events);
 	sources_free(profile->sources);
 	verification_free(&profile->run);

@@ -9,7 +9,7 @@
 #include "profile/events.h"
 #include "profile/rules.h"
 #include "profile/statistics.h"
-#include "profile/tasks.h"
+#include "profile/user.h"
 
 /* What is zero lets every sample through. */
 struct sample_filter {
@@ -69,6 +69,7 @@ struct function_count {
 		const char *module;
 	} key;
 	struct count count;
+	u64 uncaught; /* samples of a JIT's function whose code is not known */
 };
 
 /* A patched instruction in one of its states. */
@@ -94,26 +95,19 @@ struct code_change {
 	u64 pokes;
 };
 
-/* A place in the tree of call graphs. A root is a command. */
-struct stack_frame {
-	struct {
-		struct stack_frame *parent;
-		const char *name;
-		struct routine *routine; /* or NULL */
-		u64 is_kernel;
-	} key;
-	/* Left to stacks.c. */
-	const struct sample_cause *cause, *owner;
-	struct stack_node *node;
+/* One call chain. Its count follows the frames. */
+struct stack {
+	const char *comm;
+	const struct bin *bin;
+	u64 depth;
+	struct routine *frames
+		[]; /* the sampled one first; NULL for unknown code of the kernel */
 };
 
-struct stack_leaf {
-	struct {
-		struct stack_frame *frame;
-		const struct bin *bin;
-	} key;
-	struct count count;
-};
+static inline struct count *count_of_stack(struct stack *stack)
+{
+	return (struct count *)&stack->frames[stack->depth];
+}
 
 struct profile {
 	char *path;
@@ -122,10 +116,12 @@ struct profile {
 	struct tasks tasks;
 	const struct profile_arch *arch;
 	struct profile_code code;
-	struct verification run;
-	bool has_verdict; /* without one there are no sites, and no source lines */
-	finding_list findings; /* the verdict's patches, by address */
-	VEC(struct choice) key_sites; /* by address, patched or not */
+	struct user_code user;
+	struct patches patches;
+	const char *release; /* NULL if the folder holds code alone */
+	struct verify_options files;
+	struct verification run; /* see profile_verdict() */
+	bool was_checked, has_verdict;
 	struct sources *sources;
 
 	struct recorded_events events;
@@ -141,8 +137,7 @@ struct profile {
 	struct item_table causes;
 	struct item_table functions;
 	struct item_table sites;
-	struct item_table frames;
-	struct item_table leaves;
+	struct item_table stacks;
 	struct count groups[NR_GROUPS];
 	struct doubts group_doubts[NR_GROUPS];
 	VEC(const struct rule *)
@@ -153,6 +148,9 @@ struct profile {
 int profile_open(struct profile *profile, const char *path,
 		 const struct profile_options *options);
 void profile_close(struct profile *profile);
+
+/* A whole check of its kernel, made on first need; or NULL. */
+const struct verdict *profile_verdict(struct profile *profile);
 
 /* From 0 to 1. */
 static inline double share_of(const struct profile *profile, struct count count)
@@ -172,12 +170,14 @@ static inline struct interval range_of(const struct profile *profile,
 
 /* The steps of profile_open(), each from a file of its own. */
 
-int play_timeline(struct profile *profile, bool wants_mappings);
-/* Counts every event, and gives bins to the chosen one's samples. */
+int play_timeline(struct profile *profile);
+/* Counts every event, and gives bins to the chosen one's samples. With none chosen, it only looks up all user code. */
 int tally_samples(struct profile *profile,
 		  const struct profile_options *options);
 /* Gives each bin one instruction and one cause, and sums them up. */
 void blame_samples(struct profile *profile);
+/* That is left out for user code until something needs it. */
+void blame_user_instructions(struct profile *profile);
 void find_unseen(struct profile *profile);
 void find_owners(struct profile *profile);
 

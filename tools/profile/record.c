@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "process/catcher.h"
 #include "profile/record.h"
 #include "profile/rules.h"
 #include "snapshot/profile.h"
@@ -13,6 +14,8 @@
 #define REPEAT_SCRIPT                                  \
 	"printf " REPEATER " >/proc/self/comm; n=$0; " \
 	"while [ $((n -= 1)) -ge 0 ]; do (exec \"$@\") || exit; done"
+
+#define POLL_MICROSECONDS 10000
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static volatile pid_t recorder;
@@ -24,17 +27,25 @@ static void stop_recorder(int number)
 		kill(recorder, number == SIGINT ? SIGINT : SIGTERM);
 }
 
-/* Its status as a shell gives it. */
-static int await_perf(pid_t pid)
+/* Catches user code meanwhile. Returns perf's status as a shell gives it. */
+static int await_perf(pid_t pid, struct catcher *catcher)
 {
 	int status = 0;
 
-	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		continue;
+	catcher->recorder = pid;
+	raise_file_limit();
+	for (u64 next_look = 0; !waitpid(pid, &status, WNOHANG);
+	     usleep(POLL_MICROSECONDS))
+		if (clock_now() >= next_look) {
+			next_look = catcher_look(catcher);
+			next_look += clock_now();
+		}
+	catcher_stop(catcher);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int run_recorder(const char *const *argv, bool needs_stdout, int *status)
+static int run_recorder(const char *const *argv, bool needs_stdout,
+			struct catcher *catcher, int *status)
 {
 	sighandler_t before[ARRAY_SIZE(ending_signals)];
 	posix_spawn_file_actions_t actions;
@@ -47,6 +58,7 @@ static int run_recorder(const char *const *argv, bool needs_stdout, int *status)
 						 STDOUT_FILENO);
 	/* If our parent had SIGCHLD ignored, the kernel would discard perf's status. */
 	signal(SIGCHLD, SIG_DFL);
+	catcher_start(catcher);
 	result = posix_spawnp(&pid, argv[0], &actions, NULL,
 			      (char *const *)argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
@@ -60,24 +72,16 @@ static int run_recorder(const char *const *argv, bool needs_stdout, int *status)
 		if (before[i] == SIG_IGN && ending_signals[i] == SIGHUP)
 			signal(SIGHUP, SIG_IGN);
 	}
-	*status = await_perf(pid);
+	*status = await_perf(pid, catcher);
 	recorder = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++)
 		signal(ending_signals[i], before[i]);
 	return 0;
 }
 
-static bool asks_for_stacks(const struct record_request *request)
-{
-	vec_for_each(option, &request->perf_options)
-		if (starts_with(*option, "--call-graph"))
-			return true;
-	return false;
-}
-
 /* --kcore is the only option that has perf record text pokes. */
 static int run_perf(const struct record_request *request, const char *path,
-		    bool with_pokes, int *status)
+		    bool with_pokes, struct catcher *catcher, int *status)
 {
 	VEC(const char *) argv = {};
 	char *output = xasprintf("--output=%s", path);
@@ -91,8 +95,11 @@ static int run_perf(const struct record_request *request, const char *path,
 	vec_push(&argv, output);
 	if (with_pokes)
 		vec_push(&argv, "--kcore");
-	if (request->wants_stacks && !asks_for_stacks(request))
+	if (request->wants_stacks && !find_option(request, "--call-graph*"))
 		vec_push(&argv, "-g");
+	/* With it, samples and what was caught have one time. Hardware tracing refuses it. */
+	if (!find_option(request, "*intel_pt* *intel_bts*"))
+		vec_push(&argv, "--clockid=CLOCK_MONOTONIC");
 	vec_for_each(option, &request->perf_options)
 		vec_push(&argv, *option);
 	if (*request->command)
@@ -102,7 +109,8 @@ static int run_perf(const struct record_request *request, const char *path,
 	for (char *const *word = request->command; *word; word++)
 		vec_push(&argv, *word);
 	vec_push(&argv, NULL);
-	result = run_recorder(argv.items, request->needs_stdout, status);
+	result = run_recorder(argv.items, request->needs_stdout, catcher,
+			      status);
 	vec_free(&argv);
 	free(output);
 	free(count);
@@ -115,13 +123,14 @@ static bool was_stopped_or_succeeded(int status)
 }
 
 /* perf ends with its command's status, so only its file tells whether it has recorded. */
-static int record(const struct record_request *request, bool with_pokes)
+static int record(const struct record_request *request, bool with_pokes,
+		  struct catcher *catcher)
 {
 	struct rotation rotation;
 	int status = 0;
-	int result =
-		rotation_begin(&rotation, request->path) ?:
-			run_perf(request, rotation.new, with_pokes, &status);
+	int result = rotation_begin(&rotation, request->path) ?:
+			     run_perf(request, rotation.new, with_pokes,
+				      catcher, &status);
 	bool has_failed = !was_stopped_or_succeeded(status);
 
 	if (!result && (access(rotation.new, F_OK) ||
@@ -137,19 +146,44 @@ static int record(const struct record_request *request, bool with_pokes)
 	return result;
 }
 
+/* Beside the processes of -p, only new ones can be the command's. */
+static void choose_processes(const struct record_request *request,
+			     struct catcher *catcher)
+{
+	catcher->wants_all =
+		find_option(request, WHOLE_CPUS
+			    " -t* --tid* -u* --uid* -G* --cgroup* -[gqz]p*");
+	vec_for_each(option, &request->perf_options) {
+		bool is_pids = matches_any("-p* --pid*", *option) ||
+			       (option > request->perf_options.items &&
+				matches_any("-p --pid", option[-1]));
+
+		for (char *at = is_pids ? (char *)*option : "";
+		     *(at += strcspn(at, "0123456789"));)
+			vec_push(&catcher->wanted, strtoul(at, &at, 10));
+	}
+	vec_sort(&catcher->wanted, compare_keys);
+}
+
 static int record_and_save(const struct record_request *request,
 			   const struct verify_options *files,
 			   const struct capture *before)
 {
-	if (record(request, !before))
-		return -1;
-	if (save_with_profile(&(struct profile_request){ .path = request->path,
-							 .files = files,
-							 .before = before },
-			      complain) < 0)
-		return fail("%s What perf wrote is still in %s.", last_error(),
-			    request->path);
-	return 0;
+	struct catcher catcher = {};
+	struct profile_request saving = { .path = request->path,
+					  .files = files,
+					  .before = before,
+					  .gather_user_code = gather_user_code,
+					  .catcher = &catcher };
+	int result;
+
+	choose_processes(request, &catcher);
+	result = record(request, !before, &catcher);
+	if (!result && save_with_profile(&saving, complain) < 0)
+		result = fail("%s What perf wrote is still in %s.",
+			      last_error(), request->path);
+	catcher_free(&catcher);
+	return result;
 }
 
 /* Without text pokes, only the code from before can show that it has changed. */

@@ -4,6 +4,7 @@
 #define PROFILE_RECORD_H
 
 #include "check/verify.h"
+#include "perf/perf.h"
 #include "util/memory.h"
 
 struct record_request {
@@ -19,8 +20,25 @@ struct record_request {
 int record_profile(const struct record_request *request,
 		   const struct verify_options *files);
 
+/* user_gather.c: Looks up the user code of each sample and frame, to be saved with a recording. */
+
+/* For struct profile_request. A recording that cannot be read has none. */
+struct blob gather_user_code(const char *data, const char *folder,
+			     const struct live *live, const void *catcher);
+
+/* It tells the user code of one recording from that of another. */
+static inline u32 seed_of(const struct perf_file *file)
+{
+	return file->files.items->size;
+}
+
 /* preflight.c */
 
+#define WHOLE_CPUS "-a -[gqz]a* -a[gqz]* --all-cpus -C* --cpu*"
+
+/* The first of perf's options that matches, or NULL. */
+const char *find_option(const struct record_request *request,
+			const char *globs);
 /* Refuses what could only fail once the command has run. */
 int check_request(const struct record_request *request);
 

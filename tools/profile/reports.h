@@ -52,40 +52,46 @@ void print_annotations(FILE *out, struct profile *profile,
 void add_annotations_to_json(json_object *report, const struct profile *profile,
 			     const annotation_list *annotations);
 
-/* stacks.c: The call graphs of a profile as one tree, with a cause for each frame. */
+/* stacks.c: The call chains of one profile or two, as names with a cause for each frame. */
 
-struct stack_node {
+struct frame_label {
 	struct {
-		struct stack_node *parent; /* NULL for the root: all samples */
 		const char *name;
-		/* NULL for the root and a command. */
-		const struct sample_cause *cause;
-		u64 is_kernel;
+		const char *cause; /* NULL for a command, and for a whole group */
+		u32 group; /* NR_GROUPS for a command */
+		u32 is_kernel;
 	} key;
-	struct count self;
-	struct count total;
-	VEC(struct stack_node *) children; /* by name */
+	const char *folded;
 };
 
-struct stack_tree {
-	struct item_table nodes;
-	struct stack_node *root;
+struct stack_line {
+	const struct frame_label **labels; /* the outermost first */
+	size_t depth;
+	struct count counts[2]; /* in each profile */
+};
+
+struct stack_list {
+	bool by_cause; /* each line begins with the group and the cause of its samples */
+	VEC(struct stack_line) lines; /* sorted, and all different */
+	struct item_table labels, known, texts;
 };
 
 /*
- * The profile must have been opened with stacks. Where an instruction's cause is not
- * its function's, its samples get one more frame, "[CAUSE]".
+ * The profiles must have been opened with stacks; @other may be NULL. Where an instruction's
+ * cause is not its function's, its samples get one more frame, "[CAUSE]".
  */
-void stack_tree_of(struct profile *profile, struct stack_tree *tree);
-void stack_tree_free(struct stack_tree *tree);
-
+struct stack_list stacks_of(struct profile *profile, struct profile *other,
+			    bool by_cause);
+void stack_list_free(struct stack_list *list);
 /* One line for each stack: its frames with semicolons between, and its samples. */
-void print_folded(FILE *out, const struct stack_tree *tree);
+void print_folded(FILE *out, struct profile *profile);
 
-/* flame.c: A flame graph, coloured by cause, as one SVG file that needs no other. */
+/* flame.c and pprof.c. A file appears whole or not at all. "-" is standard output. */
 
-/* The file appears whole or not at all. "-" is standard output. */
-int save_flame_graph(const char *path, const struct profile *profile,
-		     const struct stack_tree *tree);
+/* One SVG file that needs no other. With @other, its colours are the differences. */
+int save_flame_graph(const char *path, struct profile *profile,
+		     struct profile *other);
+/* Beside a file it puts PATH.code, for pprof -disasm. */
+int save_pprof(const char *path, struct profile *profile);
 
 #endif

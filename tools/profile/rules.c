@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
 
 #include "profile/rules.h"
 #include "util/memory.h"
@@ -66,9 +65,11 @@ const struct rule common_rules[] = {
 	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
 		  "fprobe_* __fprobe_* fentry_dispatcher fexit_dispatcher" },
-	{ "uprobes", .group = GROUP_TRACING, .flags = RULE_OWNS_CALLEES,
+	{ "uprobes", .group = GROUP_TRACING, .hooks = "uprobe uretprobe",
+	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
-		  "uprobe_notify_resume uprobe_*dispatcher uretprobe_dispatcher uprobe_handle_trampoline" },
+		  "uprobe_notify_resume uprobe_*dispatcher uretprobe_dispatcher uprobe_handle_trampoline uprobe_*_sstep_notifier "
+		  "arch_uprobe_* uprobe_perf_func __uprobe_perf_func* uprobe_trace_func __uprobe_trace_func* find_active_uprobe*" },
 	{ "tracepoints", .group = GROUP_TRACING, .hooks = "*tracepoint",
 	  .flags = RULE_OWNS_CALLEES,
 	  .routines =
@@ -144,24 +145,6 @@ const struct rule common_rules[] = {
 		  "*_safe_halt native_halt intel_idle* mwait_idle* acpi_idle_* acpi_processor_ffh_cstate_enter io_idle amd_e400_idle" },
 	{},
 };
-
-static bool matches_glob(const char *glob, size_t length, const char *name)
-{
-	return !fnmatch(strndupa(glob, length), name, 0);
-}
-
-/* Few globs pass the test of their first letter, which saves most of the time. */
-bool matches_any(const char *globs, const char *name)
-{
-	for (size_t length; globs && *globs;
-	     globs += length + !!globs[length]) {
-		length = strcspn(globs, " ");
-		if ((*globs == '*' || *globs == *name) &&
-		    matches_glob(globs, length, name))
-			return true;
-	}
-	return false;
-}
 
 enum name_kind {
 	ROUTINE,

@@ -63,8 +63,6 @@ const struct rule *rule_for_routine(const struct rule *own, const char *name);
 const struct rule *rule_for_feature(const struct rule *own, const char *detail);
 const struct rule *rule_for_key(const struct rule *own, const char *name);
 
-bool matches_any(const char *globs, const char *name);
-
 /* hints.c */
 
 /* How to turn a cause off, and what is lost then; NULL if no option does. */

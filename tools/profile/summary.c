@@ -143,7 +143,7 @@ static void print_functions(FILE *out, struct profile *profile)
 			    share_text(profile, function->count,
 				       (struct doubts){}),
 			    function->key.name,
-			    function->key.module ?
+			    function->key.module && *function->key.name != '[' ?
 				    profile_text(profile, " [%s]",
 						 function->key.module) :
 				    "");
@@ -206,6 +206,27 @@ static void print_changes(FILE *out, struct profile *profile)
 		    profile->changes.count - SHOWN_CHANGES);
 }
 
+static void print_jit_notes(FILE *out, const struct profile *profile)
+{
+	u64 uncaught = 0, unnamed = 0;
+
+	table_for_each(struct function_count, function, &profile->functions) {
+		uncaught += function->uncaught;
+		if (!strcmp(function->key.name, UNNAMED_JIT))
+			unnamed += function->count.samples;
+	}
+	if (uncaught)
+		say(out, PLAIN,
+		    "%" PRIu64
+		    " samples are in JIT functions whose code of that time was not caught.",
+		    uncaught);
+	if (unnamed)
+		say(out, PLAIN,
+		    "%" PRIu64
+		    " samples are in JIT code that no perf map or jitdump names for that time; man vmlinux-profile says how to get one.",
+		    unnamed);
+}
+
 static void print_notes(FILE *out, const struct profile *profile)
 {
 	fputc('\n', out);
@@ -215,6 +236,7 @@ static void print_notes(FILE *out, const struct profile *profile)
 			    "It also has %" PRIu64
 			    " samples of %s: -e %s reports those.",
 			    event->count.samples, event->name, event->name);
+	print_jit_notes(out, profile);
 	if (!profile->events.have_pokes)
 		say(out, FAINT,
 		    "perf recorded no text pokes, so all samples are judged by the code as it was saved.");

@@ -88,6 +88,8 @@ static void add_functions(json_object *array, const struct profile *profile)
 		json_set_text(item, "name", function->key.name);
 		json_set_text(item, "module", function->key.module);
 		json_set_count(item, profile, function->count);
+		if (function->uncaught)
+			json_set_number(item, "uncaught", function->uncaught);
 	}
 }
 
@@ -137,9 +139,7 @@ json_object *profile_as_json(struct profile *profile)
 
 	json_set_number(all, "version", JSON_VERSION);
 	json_set_text(all, "profile", profile->path);
-	json_set_text(all, "release",
-		      profile->has_verdict ? profile->run.verdict.release :
-					     NULL);
+	json_set_text(all, "release", profile->release);
 	json_set_text(all, "event", profile->event->name);
 	json_object_object_add(
 		all, "precise",

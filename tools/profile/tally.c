@@ -5,7 +5,6 @@
 #include "output/frame.h"
 #include "profile/causes.h"
 
-#define UNKNOWN "[unknown]"
 /* Linux 6.19 may leave out the user's frames, and put this and a cookie in their place. */
 #define CONTEXT_USER_DEFERRED ((u64)-640)
 
@@ -17,6 +16,7 @@ struct tally {
 	/* Of the sample at hand. */
 	u64 moment;
 	address_chain chain; /* from its own address outwards */
+	VEC(u64) stack; /* room for a struct stack */
 };
 
 static struct routine *routine_then(const struct tally *tally, u64 address)
@@ -71,7 +71,7 @@ static void add_user_frames(struct tally *tally,
 	if (sample->calls.left)
 		return;
 	chain->count -= !is_kernel_address(chain->items[own - 1]);
-	unwind_user_stack(&profile->tasks, sample, &profile->arch->registers,
+	unwind_user_stack(&profile->user, sample, &profile->arch->registers,
 			  saved, chain);
 }
 
@@ -106,76 +106,89 @@ static struct bin *bin_for(const struct tally *tally,
 {
 	struct profile *profile = tally->profile;
 	u32 run = run_at(&profile->tasks, sample->time);
+	bool is_exact = profile->events.counters.items[sample->leader].is_exact;
 	struct routine *routine;
 
+	if (sample->mode == PERF_RECORD_MISC_USER) {
+		struct user_spot spot =
+			find_user_code(&profile->user, sample->pid,
+				       sample->time, sample->address, true);
+
+		return table_item(&profile->bins, struct bin,
+				  .routine = &spot.routine->routine,
+				  .address = spot.address, .run = run,
+				  .is_exact = is_exact);
+	}
 	if (sample->mode != PERF_RECORD_MISC_KERNEL)
-		return table_item(
-			&profile->bins, struct bin, .run = run,
-			.outside = sample->mode == PERF_RECORD_MISC_USER ?
-					   &user_code :
-					   &foreign_code);
+		return table_item(&profile->bins, struct bin, .run = run,
+				  .outside = &foreign_code);
 	routine = routine_then(tally, sample->address);
 	if (!routine)
 		return table_item(&profile->bins, struct bin, .run = run,
 				  .outside = &unknown_code);
-	return table_item(
-		&profile->bins, struct bin, .routine = routine,
-		.moment = routine_moment(routine, tally->moment),
-		.address = sample->address, .owner = find_owner(tally, routine),
-		.run = run,
-		.is_exact =
-			profile->events.counters.items[sample->leader].is_exact,
-		.has_callers = tally->chain.count > 1);
+	return table_item(&profile->bins, struct bin, .routine = routine,
+			  .moment = routine_moment(routine, tally->moment),
+			  .address = sample->address,
+			  .owner = find_owner(tally, routine), .run = run,
+			  .is_exact = is_exact,
+			  .has_callers = tally->chain.count > 1);
 }
 
 /* A return address may lie behind its function's end. */
-static const char *user_name(struct profile *profile,
-			     const struct perf_sample *sample, u64 address,
-			     bool is_caller)
+static struct routine *frame_at(const struct tally *tally,
+				const struct perf_sample *sample, size_t index)
 {
-	const struct user_mapping *mapping =
-		sample->mode > PERF_RECORD_MISC_USER ?
-			NULL :
-			user_mapping_at(&profile->tasks, sample->pid,
-					sample->time, address);
+	const u64 *chain = tally->chain.items;
+	bool is_caller = index && !is_kernel_address(chain[index - 1]);
 
-	return mapping ? user_place_at(&profile->tasks, mapping,
-				       address - is_caller)
-				 ->name :
-			 UNKNOWN;
+	if (sample->mode > PERF_RECORD_MISC_USER ||
+	    is_kernel_address(chain[index]))
+		return sample->mode == PERF_RECORD_MISC_KERNEL ?
+			       routine_then(tally, chain[index]) :
+			       NULL;
+	return &find_user_code(&tally->profile->user, sample->pid, sample->time,
+			       chain[index] - is_caller, false)
+			.routine->routine;
 }
 
-static struct stack_frame *frame_for(const struct tally *tally,
-				     const struct perf_sample *sample)
+static bool is_unknown(const struct profile *profile,
+		       const struct routine *routine)
 {
-	struct profile *profile = tally->profile;
-	const u64 *chain = tally->chain.items;
-	struct stack_frame *frame = table_item(
-		&profile->frames, struct stack_frame,
-		.name = comm_at(&profile->tasks, sample->tid, sample->time));
+	return !routine ||
+	       routine == (const struct routine *)profile->user.unknown;
+}
 
-	for (size_t i = tally->chain.count; i--;) {
-		bool is_kernel = is_kernel_address(chain[i]);
-		struct routine *routine =
-			sample->mode == PERF_RECORD_MISC_KERNEL ?
-				routine_then(tally, chain[i]) :
-				NULL;
-		const char *name =
-			routine	  ? routine->name :
-			is_kernel ? UNKNOWN :
-				    user_name(profile, sample, chain[i],
-					      i && !is_kernel_address(
-							   chain[i - 1]));
+/* Returns its size in bytes, and leaves it in @tally->stack. */
+static size_t read_stack(struct tally *tally, const struct perf_sample *sample,
+			 const struct bin *bin)
+{
+	struct stack *stack = (struct stack *)vec_reserve(
+		&tally->stack,
+		sizeof(*stack) / sizeof(u64) + tally->chain.count);
+
+	*stack = (struct stack){ comm_at(&tally->profile->tasks, sample->tid,
+					 sample->time),
+				 bin, 0 };
+	for (size_t i = 0; i < tally->chain.count; i++) {
+		struct routine *frame = frame_at(tally, sample, i);
 
 		/* Without frame pointers, there can be a hundred of them in a row. */
-		if (frame->key.parent && frame->key.is_kernel == is_kernel &&
-		    !routine && !strcmp(name, UNKNOWN) &&
-		    !strcmp(frame->key.name, UNKNOWN))
-			continue;
-		frame = table_item(&profile->frames, struct stack_frame, frame,
-				   name, routine, is_kernel);
+		if (!i || frame != stack->frames[stack->depth - 1] ||
+		    !is_unknown(tally->profile, frame))
+			stack->frames[stack->depth++] = frame;
 	}
-	return frame;
+	return sizeof(*stack) + stack->depth * sizeof(void *);
+}
+
+static void look_up_user_code(struct tally *tally,
+			      const struct perf_sample *sample)
+{
+	if (sample->mode == PERF_RECORD_MISC_USER)
+		find_user_code(&tally->profile->user, sample->pid, sample->time,
+			       sample->address, true);
+	read_chain(tally, sample);
+	add_user_frames(tally, sample);
+	read_stack(tally, sample, NULL);
 }
 
 static bool passes(struct tasks *tasks, const struct sample_filter *filter,
@@ -202,6 +215,7 @@ static void add_sample(void *context, const struct perf_sample *recorded)
 	struct count one = { 1, recorded->period ?: 1 };
 	struct perf_sample sample = *recorded;
 	struct bin *bin;
+	size_t size;
 
 	if (profile->events.lack_times)
 		sample.time = tally->records;
@@ -210,6 +224,8 @@ static void add_sample(void *context, const struct perf_sample *recorded)
 		return;
 	count_add(&counter->count, one);
 	count_add(&counter->event->count, one);
+	if (!profile->event)
+		look_up_user_code(tally, &sample);
 	if (counter->event != profile->event)
 		return;
 	tally->moment =
@@ -220,9 +236,9 @@ static void add_sample(void *context, const struct perf_sample *recorded)
 	if (!tally->options->wants_stacks)
 		return;
 	add_user_frames(tally, &sample);
-	count_add(&table_item(&profile->leaves, struct stack_leaf,
-			      frame_for(tally, &sample), bin)
-			   ->count,
+	size = read_stack(tally, &sample, bin);
+	count_add(table_value(&profile->stacks, tally->stack.items, size,
+			      sizeof(one)),
 		  one);
 }
 
@@ -247,5 +263,6 @@ int tally_samples(struct profile *profile,
 
 	table_free(&tally.reader.readings);
 	vec_free(&tally.chain);
+	vec_free(&tally.stack);
 	return result;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include "process/image_symbols.h"
 #include "profile/tasks.h"
 
-#define ANONYMOUS "//anon"
+#define PAGE_SHIFT 12
 
 struct task_name {
 	u64 time;
@@ -20,6 +22,7 @@ struct task {
 	} key;
 	VEC(struct task_name) names;
 	VEC(struct space_change) spaces; /* of a process */
+	const char *jit_dump;
 };
 
 static struct task *task_for(struct tasks *tasks, s32 id)
@@ -105,32 +108,54 @@ u32 run_at(const struct tasks *tasks, u64 time)
 	return count && time <= tasks->runs.items[count - 1].end ? count : 0;
 }
 
-/* A JIT's map gives addresses, so they stand in for offsets. */
+struct recorded_file *recorded_file(struct tasks *tasks, const char *identity,
+				    const char *path)
+{
+	struct recorded_file *file =
+		table_item(&tasks->files, struct recorded_file,
+			   table_text(&tasks->texts, identity));
+
+	file->path = file->path ?: table_text(&tasks->texts, path);
+	return file;
+}
+
+struct recorded_file *recorded_path(struct tasks *tasks, const char *path)
+{
+	return recorded_file(tasks, path, path);
+}
+
+const char *jit_dump_of(struct tasks *tasks, s32 pid)
+{
+	return task_for(tasks, pid)->jit_dump;
+}
+
 void task_maps(struct tasks *tasks, const struct perf_mapping *mapping,
 	       u64 time)
 {
 	struct address_space *space =
 		space_at(tasks, mapping->pid, time) ?:
 			add_space(tasks, mapping->pid, 0, NULL);
-	char *jit = starts_with(mapping->path, ANONYMOUS) ?
-			    xasprintf("/tmp/perf-%d.map", mapping->pid) :
-			    NULL;
-	struct user_file *file = user_file_for(tasks, jit ?: mapping->path);
+	char *identity = xasprintf("%" PRIx64 " %" PRIx64 " %" PRIx64 " %s %s",
+				   mapping->device, mapping->inode,
+				   mapping->generation, mapping->build_id.text,
+				   mapping->path);
+	struct recorded_file *file =
+		recorded_file(tasks, identity, mapping->path);
 
-	if (mapping->build_id.size)
-		file->build_id = mapping->build_id;
+	file->inode = mapping->inode;
+	file->build_id = mapping->build_id;
+	if (matches_any(JIT_DUMP_NAME, file->path))
+		task_for(tasks, mapping->pid)->jit_dump = file->path;
 	vec_push(&space->mappings,
 		 (struct user_mapping){ time, mapping->start, mapping->size,
-					jit ? mapping->start : mapping->offset,
-					file });
-	free(jit);
+					mapping->offset, file });
+	free(identity);
 }
 
-const struct user_mapping *user_mapping_at(struct tasks *tasks, s32 pid,
-					   u64 time, u64 address)
+static const struct user_mapping *
+search_mappings(const struct address_space *space, u64 time, u64 address)
 {
-	for (const struct address_space *space = space_at(tasks, pid, time);
-	     space; time = space->forked, space = space->parent)
+	for (; space; time = space->forked, space = space->parent)
 		for (size_t i = vec_count_below(&space->mappings, time + 1);
 		     i--;)
 			if (in_span(address, space->mappings.items[i].start,
@@ -139,14 +164,29 @@ const struct user_mapping *user_mapping_at(struct tasks *tasks, s32 pid,
 	return NULL;
 }
 
+const struct user_mapping *user_mapping_at(struct tasks *tasks, s32 pid,
+					   u64 time, u64 address)
+{
+	const struct address_space *space = space_at(tasks, pid, time);
+	size_t count = space ? vec_count_below(&space->mappings, time + 1) : 0;
+	u64 page = address >> PAGE_SHIFT;
+	struct recent_mapping *recent =
+		&tasks->recent[(page + pid) % RECENT_MAPPINGS];
+
+	if (recent->space != space || recent->count != count ||
+	    recent->page != page)
+		*recent = (struct recent_mapping){ space, count, page,
+						   search_mappings(space, time,
+								   address) };
+	return recent->mapping;
+}
+
 void tasks_free(struct tasks *tasks)
 {
 	table_for_each(struct task, task, &tasks->by_id) {
 		vec_free(&task->names);
 		vec_free(&task->spaces);
 	}
-	table_for_each(struct user_file, file, &tasks->files)
-		user_file_free(file);
 	vec_for_each(space, &tasks->spaces) {
 		vec_free(&(*space)->mappings);
 		free(*space);

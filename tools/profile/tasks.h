@@ -1,15 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The tasks of a recording, and their code in user space, at any time. */
+/* The tasks of a recording, and what they had mapped, at any time. */
 #ifndef PROFILE_TASKS_H
 #define PROFILE_TASKS_H
 
-#include <elfutils/libdw.h>
-
-#include "image/symbols.h"
 #include "perf/perf.h"
-#include "process/image_symbols.h"
-
-/* tasks.c */
 
 /* The shell that --repeat starts calls itself so. Each of its children is a run. */
 #define REPEATER "vmlinux-repeat"
@@ -20,10 +14,21 @@ struct run_span {
 	s32 pid;
 };
 
+/* Two containers, or two builds, can have different files at one path. */
+struct recorded_file {
+	struct {
+		const char *identity;
+	} key;
+	const char *path;
+	u64 inode; /* or 0 */
+	struct build_id build_id; /* if the recording has it */
+	struct user_file *user; /* left to user_file.c */
+};
+
 struct user_mapping {
 	u64 time;
 	u64 start, size, offset;
-	struct user_file *file;
+	struct recorded_file *file;
 };
 
 /* A process's mappings from one exec on, in the order of time. */
@@ -34,6 +39,16 @@ struct address_space {
 	u64 forked;
 };
 
+#define RECENT_MAPPINGS 509
+
+/* What a page was in, while its address space had so many mappings. */
+struct recent_mapping {
+	const struct address_space *space;
+	size_t count;
+	u64 page;
+	const struct user_mapping *mapping;
+};
+
 struct tasks {
 	struct item_table by_id;
 	struct item_table files;
@@ -41,6 +56,7 @@ struct tasks {
 	VEC(struct address_space *) spaces;
 	VEC(struct run_span) runs;
 	s32 repeater;
+	struct recent_mapping recent[RECENT_MAPPINGS];
 };
 
 /* These come in the order of time. */
@@ -60,59 +76,16 @@ const struct user_mapping *user_mapping_at(struct tasks *tasks, s32 pid,
 /* Counts from 1; 0 is outside any run. */
 u32 run_at(const struct tasks *tasks, u64 time);
 
-/* user_file.c: The names of user code, from the files of this machine. */
-
-struct user_file {
-	struct {
-		const char *path;
-	} key;
-	struct build_id build_id; /* if the recording has it */
-	bool was_opened;
-	int fd;
-	Elf *elf; /* NULL if that build is not here */
-	Dwarf_CFI *cfi; /* or NULL */
-	VEC(Elf64_Phdr) segments;
-	struct symbols symbols;
-	struct jit_map jit; /* in place of all those, for a JIT's map */
-	struct item_table places;
-};
-
-/* Where the registers that lead to a caller are; see unwind.c. */
-struct frame_rule {
-	bool is_known, is_usable;
-	bool cfa_from_fp; /* or else from the stack pointer */
-	bool return_is_saved, fp_is_saved;
-	s64 cfa_offset, return_offset, fp_offset;
-};
-
-struct user_place {
-	struct {
-		u64 offset;
-	} key;
-	u64 link_address;
-	const char *name;
-	struct frame_rule rule;
-};
-
-struct user_file *user_file_for(struct tasks *tasks, const char *path);
-/* Its name is its function's, or else "[FILE]". */
-struct user_place *user_place_at(struct tasks *tasks,
-				 const struct user_mapping *mapping,
-				 u64 address);
-void user_file_free(struct user_file *file);
-
-/* unwind.c: The callers in a copy of a user stack, as --call-graph dwarf records it. */
+/* Both make it if it is new. The second has what perf's header says of a path. */
+struct recorded_file *recorded_file(struct tasks *tasks, const char *identity,
+				    const char *path);
+struct recorded_file *recorded_path(struct tasks *tasks, const char *path);
+/* The path of the jitdump that a process has mapped, or NULL. */
+const char *jit_dump_of(struct tasks *tasks, s32 pid);
 
 /* As perf numbers them. DWARF has the same numbers for the last two. */
 struct user_registers {
 	u8 pc, link, sp, fp; /* @link is 0 where there is none */
 };
-
-typedef VEC(u64) address_chain;
-
-/* @saved says which registers the sample has. Adds the instruction, and then each caller. */
-void unwind_user_stack(struct tasks *tasks, const struct perf_sample *sample,
-		       const struct user_registers *numbers, u64 saved,
-		       address_chain *chain);
 
 #endif

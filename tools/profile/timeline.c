@@ -20,16 +20,21 @@ struct timed_record {
 struct timeline {
 	struct profile *profile;
 	struct sample_reader samples;
-	bool wants_mappings;
+	bool knows_events; /* no further sample can tell more of them */
 	u64 records;
 	VEC(struct timed_record) all;
 };
 
 static void note_event(void *context, const struct perf_sample *sample)
 {
-	const struct timeline *timeline = context;
+	struct timeline *timeline = context;
+	struct recorded_events *events = &timeline->profile->events;
+	size_t real = 0;
 
-	note_sample(&timeline->profile->events, timeline->samples.file, sample);
+	note_sample(events, timeline->samples.file, sample);
+	vec_for_each(counter, &events->counters)
+		real += !!counter->event;
+	timeline->knows_events = real == 1 && events->all.items->has_samples;
 }
 
 static int note_build_id(void *tasks, const struct perf_record *record)
@@ -38,18 +43,16 @@ static int note_build_id(void *tasks, const struct perf_record *record)
 
 	if (mode_of(record) == PERF_RECORD_MISC_USER &&
 	    read_build_id(record, &file))
-		user_file_for(tasks, file.path)->build_id = file.build_id;
+		recorded_path(tasks, file.path)->build_id = file.build_id;
 	return 0;
 }
 
-static bool is_played(const struct timeline *timeline,
-		      const struct perf_record *record)
+static bool is_played(const struct perf_record *record)
 {
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return timeline->wants_mappings &&
-		       mode_of(record) == PERF_RECORD_MISC_USER;
+		return mode_of(record) == PERF_RECORD_MISC_USER;
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
@@ -70,10 +73,12 @@ static int collect(void *context, const struct perf_record *record)
 	struct record_origin origin;
 
 	if (record->type == PERF_RECORD_SAMPLE)
-		return read_sample(&timeline->samples, record);
+		return timeline->knows_events ?
+			       0 :
+			       read_sample(&timeline->samples, record);
 	if (record->type == RECORD_BUILD_ID)
 		note_build_id(&timeline->profile->tasks, record);
-	if (!is_played(timeline, record))
+	if (!is_played(record))
 		return 0;
 	origin = origin_of(timeline->samples.file, record);
 	kept.tid = origin.tid;
@@ -187,12 +192,11 @@ static int by_time(const void *left, const void *right)
 					       compare_u64(a->number, b->number);
 }
 
-int play_timeline(struct profile *profile, bool wants_mappings)
+int play_timeline(struct profile *profile)
 {
 	struct timeline timeline = {
 		profile,
-		{ &profile->file, note_event, &timeline, {} },
-		.wants_mappings = wants_mappings
+		.samples = { &profile->file, note_event, &timeline, {} }
 	};
 	int result =
 		visit_stream(profile->file.build_ids, note_build_id, &profile->tasks) ?:

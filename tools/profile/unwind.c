@@ -5,14 +5,14 @@
  */
 #include <dwarf.h>
 
-#include "profile/tasks.h"
+#include "profile/user.h"
 
 #define DEEPEST_STACK 127
 /* arm64 may sign a return address, in the bits above these. */
 #define ADDRESS_BITS 48
 
 /* Whether the register is in memory, at *@offset from the frame's address. */
-static bool is_saved(Dwarf_Frame *frame, int number, s64 *offset)
+static bool is_saved(Dwarf_Frame *frame, int number, s32 *offset)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
@@ -21,7 +21,7 @@ static bool is_saved(Dwarf_Frame *frame, int number, s64 *offset)
 	    count != 2 || ops[0].atom != DW_OP_call_frame_cfa ||
 	    ops[1].atom != DW_OP_plus_uconst)
 		return false;
-	*offset = (s64)ops[1].number;
+	*offset = (s32)ops[1].number;
 	return true;
 }
 
@@ -30,6 +30,7 @@ static struct frame_rule rule_at(Dwarf_CFI *cfi, u64 address,
 {
 	struct frame_rule rule = { .is_known = true };
 	Dwarf_Frame *frame;
+	s32 offset = 0;
 	Dwarf_Op *cfa;
 	size_t count;
 
@@ -38,13 +39,14 @@ static struct frame_rule rule_at(Dwarf_CFI *cfi, u64 address,
 	if (!dwarf_frame_cfa(frame, &cfa, &count) && count == 1 &&
 	    cfa->atom == DW_OP_bregx) {
 		rule.cfa_from_fp = cfa->number == numbers->fp;
-		rule.cfa_offset = (s64)cfa->number2;
+		rule.cfa_offset = (s32)cfa->number2;
 		rule.is_usable = rule.cfa_from_fp || cfa->number == numbers->sp;
 	}
-	rule.return_is_saved =
-		is_saved(frame, dwarf_frame_info(frame, NULL, NULL, NULL),
-			 &rule.return_offset);
-	rule.fp_is_saved = is_saved(frame, numbers->fp, &rule.fp_offset);
+	rule.return_is_saved = is_saved(
+		frame, dwarf_frame_info(frame, NULL, NULL, NULL), &offset);
+	rule.return_offset = offset;
+	rule.fp_is_saved = is_saved(frame, numbers->fp, &offset);
+	rule.fp_offset = offset;
 	free(frame);
 	return rule;
 }
@@ -65,7 +67,7 @@ static u64 register_of(const struct perf_sample *sample, u64 saved, u8 number)
 			     0;
 }
 
-void unwind_user_stack(struct tasks *tasks, const struct perf_sample *sample,
+void unwind_user_stack(struct user_code *user, const struct perf_sample *sample,
 		       const struct user_registers *numbers, u64 saved,
 		       address_chain *chain)
 {
@@ -76,16 +78,21 @@ void unwind_user_stack(struct tasks *tasks, const struct perf_sample *sample,
 				   0;
 
 	for (int depth = 0; pc && depth < DEEPEST_STACK; depth++, link = 0) {
-		const struct user_mapping *mapping =
-			user_mapping_at(tasks, sample->pid, sample->time, pc);
+		const struct user_mapping *mapping = user_mapping_at(
+			user->tasks, sample->pid, sample->time, pc);
+		struct user_file *file =
+			mapping ? user_file_for(user, mapping) : NULL;
 		struct user_place *place =
-			mapping ? user_place_at(tasks, mapping, pc - !!depth) :
-				  NULL;
+			file && file->is_elf ?
+				user_place_at(user, file,
+					      pc - !!depth - mapping->start +
+						      mapping->offset) :
+				NULL;
 		struct frame_rule *rule = place ? &place->rule : NULL;
 
 		vec_push(chain, pc);
 		if (rule && !rule->is_known)
-			*rule = rule_at(mapping->file->cfi, place->link_address,
+			*rule = rule_at(file->cfi, place->link_address,
 					numbers);
 		if (!rule || !rule->is_usable)
 			return;

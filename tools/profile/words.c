@@ -41,8 +41,8 @@ void print_heading(FILE *out, const struct profile *profile)
 	char *samples = count_of(profile->event->count.samples, "sample");
 
 	say(out, BOLD, "%s: %s of %s%s%s", profile->path, samples,
-	    profile->event->name, profile->has_verdict ? " on Linux " : "",
-	    profile->has_verdict ? profile->run.verdict.release : "");
+	    profile->event->name, profile->release ? " on Linux " : "",
+	    profile->release ?: "");
 	say(out, FAINT,
 	    profile->event->is_exact ?
 		    "The event is precise, so each sample counts for its own instruction." :
@@ -125,12 +125,16 @@ bool find_profile_source(const struct profile *profile,
 			 struct source_line *line)
 {
 	const struct extent *extent =
-		profile->has_verdict && routine->is_saved ?
-			extent_at(&profile->run.verdict, address) :
+		routine->is_saved ?
+			extent_at(&profile->patches.outline, address) :
 			NULL;
+	const struct user_routine *user = as_user(routine);
+	const struct object *object = extent		 ? extent->object :
+				      user && user->file ? user->file->object :
+							   NULL;
 
-	return extent &&
-	       find_source_line(profile->sources, extent->object,
+	return object &&
+	       find_source_line(profile->sources, object,
 				max_u64(address, routine->entry), line);
 }
 

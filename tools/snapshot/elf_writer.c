@@ -183,7 +183,9 @@ int elf_writer_write(struct elf_writer *writer, int fd)
 				 .groups = &group,
 				 .notes = writer->notes.items,
 				 .ops = &writer_ops,
-				 .context = writer };
+				 .context = writer,
+				 .btf_start = writer->btf_start,
+				 .btf_end = writer->btf_end };
 	bool failed = place_regions(writer, placed) || lay_out(&elf, &group) ||
 		      write_pieces(&elf, fd);
 

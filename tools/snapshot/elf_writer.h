@@ -30,6 +30,7 @@ struct writer_symbol {
 struct elf_writer {
 	u16 type; /* ET_EXEC, or ET_CORE: no sections and no symbols */
 	u16 machine;
+	u64 btf_start, btf_end; /* see struct elf_synth */
 	VEC(struct writer_region) regions;
 	VEC(struct writer_symbol) symbols[2]; /* local, global */
 	VEC(char) strings;

@@ -27,8 +27,9 @@ static struct listing read_listing(struct subject *subject)
 	state_learn(state, facts->symbols, facts->types);
 	records = state_records(state, LIST_GENERATED_CODE);
 	if (records) {
-		own = (struct blob){ xmemdup(records->bytes, records->size),
-				     records->size, 0 };
+		own = (struct blob){ .bytes = xmemdup(records->bytes,
+						      records->size),
+				     .size = records->size };
 	} else {
 		char *text =
 			xstrdup(state_list(state, LIST_GENERATED_CODE) ?: "");

@@ -2,51 +2,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "snapshot/digest.h"
 #include "snapshot/kcore_dir.h"
 #include "source/source.h"
 #include "util/util.h"
-
-/* perf disassembles only a core, and passes over a snapshot's sections and notes. */
-static int write_snapshot_as_core(const struct kcore_dir *contents, int fd)
-{
-	const Elf64_Half core = ET_CORE;
-	struct elf_writer writer = { .type = ET_EXEC };
-	int result;
-
-	attempt_to_writer(&contents->attempt, &writer);
-	vec_for_each(file, &contents->files)
-		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
-				    PROFILE_NOTE_FILE, file->bytes, file->size);
-	if (contents->options)
-		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
-				    PROFILE_NOTE_OPTIONS, contents->options,
-				    strlen(contents->options));
-	if (contents->changes.count)
-		elf_writer_add_note(
-			&writer, PROFILE_NOTE_NAME, PROFILE_NOTE_CHANGES,
-			contents->changes.items,
-			contents->changes.count * sizeof(struct vp_range));
-	result = elf_writer_write(&writer, fd);
-	elf_writer_free(&writer);
-	if (!result && pwrite(fd, &core, sizeof(core),
-			      offsetof(Elf64_Ehdr, e_type)) != sizeof(core))
-		return fail("%m");
-	return result;
-}
-
-static int write_kcore(const struct kcore_dir *contents, FILE *out)
-{
-	struct elf_writer writer = { .type = ET_CORE };
-	int result;
-
-	if (contents->is_snapshot)
-		return write_snapshot_as_core(contents, fileno(out));
-	capture_to_writer(&contents->attempt.capture, &writer);
-	result = elf_writer_write(&writer, fileno(out));
-	elf_writer_free(&writer);
-	return result;
-}
 
 static void print_symbol(FILE *out, u64 address, bool global, const char *name,
 			 const char *owner)
@@ -73,10 +34,26 @@ static void print_bounds(FILE *out, const struct capture *capture)
 	print_symbol(out, end, true, "_etext", NULL);
 }
 
-/* From our own symbols, as /proc/kallsyms shows most users only zeros. */
+struct listed_symbol {
+	u64 address;
+	size_t order; /* among aliases, the kernel lists the best name first */
+	const char *name, *owner;
+	bool global;
+};
+
+static int by_address(const void *left, const void *right)
+{
+	const struct listed_symbol *a = left, *b = right;
+
+	return compare_u64(a->address, b->address) ?:
+		       compare_u64(a->order, b->order);
+}
+
+/* From our own symbols, as /proc/kallsyms shows most users only zeros. Sorting them spares each report that. */
 static int write_kallsyms(const struct kcore_dir *contents, FILE *out)
 {
 	const struct capture *capture = &contents->attempt.capture;
+	VEC(struct listed_symbol) all = {};
 
 	print_bounds(out, capture);
 	vec_for_each(symbol, &capture->symbols) {
@@ -84,14 +61,97 @@ static int write_kallsyms(const struct kcore_dir *contents, FILE *out)
 
 		if (piece && piece->flags & PF_X && *symbol->name &&
 		    strcmp(symbol->name, "_text") != 0)
-			print_symbol(out, symbol->address, symbol->global,
-				     symbol->name, piece->owner);
+			vec_push(&all, (struct listed_symbol){
+					       symbol->address, all.count,
+					       symbol->name, piece->owner,
+					       symbol->global });
 	}
 	vec_for_each(piece, &capture->pieces)
 		if (piece->symbol && piece->flags & PF_X)
-			print_symbol(out, piece->start, false, piece->symbol,
-				     piece->owner);
+			vec_push(&all,
+				 (struct listed_symbol){
+					 piece->start, all.count, piece->symbol,
+					 piece->owner, false });
+	vec_sort(&all, by_address);
+	vec_for_each(symbol, &all)
+		print_symbol(out, symbol->address, symbol->global, symbol->name,
+			     symbol->owner);
+	vec_free(&all);
 	return 0;
+}
+
+/* Its seed covers the code and the symbols, so that a report notices any damage to those. */
+static void add_digest(struct elf_writer *writer,
+		       const struct kcore_dir *contents)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&text, &size);
+	struct blob digest;
+	u32 sum = 0;
+
+	if (!memory)
+		return;
+	write_kallsyms(contents, memory);
+	fclose(memory);
+	vec_for_each(piece, &contents->attempt.capture.pieces)
+		if (piece->flags & PF_X)
+			sum = crc32_z(sum, piece->bytes.bytes,
+				      piece->bytes.size);
+	digest = make_digest(&contents->attempt.run.verdict,
+			     sum ^ crc32_z(0, (const u8 *)text, size));
+	elf_writer_add_note(writer, PROFILE_NOTE_NAME, PROFILE_NOTE_DIGEST,
+			    digest.bytes, digest.size);
+	blob_free(&digest);
+	free(text);
+}
+
+/* perf disassembles only a core, and passes over a snapshot's sections and notes. */
+static int write_snapshot_as_core(const struct kcore_dir *contents, int fd)
+{
+	const Elf64_Half core = ET_CORE;
+	struct elf_writer writer = { .type = ET_EXEC };
+	int result;
+
+	attempt_to_writer(&contents->attempt, &writer);
+	vec_for_each(file, &contents->files)
+		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
+				    PROFILE_NOTE_FILE, file->bytes, file->size);
+	if (contents->options)
+		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
+				    PROFILE_NOTE_OPTIONS, contents->options,
+				    strlen(contents->options));
+	if (contents->changes.count)
+		elf_writer_add_note(
+			&writer, PROFILE_NOTE_NAME, PROFILE_NOTE_CHANGES,
+			contents->changes.items,
+			contents->changes.count * sizeof(struct vp_range));
+	if (!contents->attempt.unverified)
+		add_digest(&writer, contents);
+	if (contents->user_code.size)
+		elf_writer_add_note(&writer, PROFILE_NOTE_NAME,
+				    PROFILE_NOTE_USER,
+				    contents->user_code.bytes,
+				    contents->user_code.size);
+	result = elf_writer_write(&writer, fd);
+	elf_writer_free(&writer);
+	if (!result && pwrite(fd, &core, sizeof(core),
+			      offsetof(Elf64_Ehdr, e_type)) != sizeof(core))
+		return fail("%m");
+	return result;
+}
+
+static int write_kcore(const struct kcore_dir *contents, FILE *out)
+{
+	struct elf_writer writer = { .type = ET_CORE };
+	int result;
+
+	if (contents->is_snapshot)
+		return write_snapshot_as_core(contents, fileno(out));
+	capture_to_writer(&contents->attempt.capture, &writer);
+	result = elf_writer_write(&writer, fileno(out));
+	elf_writer_free(&writer);
+	return result;
 }
 
 static void print_module(FILE *out, const char *name, u64 start, u64 size)

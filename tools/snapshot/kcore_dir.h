@@ -17,6 +17,7 @@ struct kcore_dir {
 	bool is_snapshot; /* otherwise the kcore holds the pieces alone */
 	VEC(struct blob) files; /* notes, as source/source.h has them */
 	VEC(struct vp_range) changes; /* of the code, during the recording */
+	struct blob user_code; /* a note's contents, or none */
 	char *options; /* from read_boot_options(), or NULL */
 	/* Recorded, but not loaded now as they were then. */
 	VEC(const struct recorded_module *) departed;

@@ -54,9 +54,14 @@ void attempt_free(struct attempt *attempt)
 static void add_symbols(struct elf_writer *writer,
 			const struct capture *capture)
 {
-	vec_for_each(symbol, &capture->symbols)
+	vec_for_each(symbol, &capture->symbols) {
 		elf_writer_add_symbol(writer, symbol->name, symbol->address,
 				      symbol->size, symbol->global);
+		if (!strcmp(symbol->name, "__start_BTF"))
+			writer->btf_start = symbol->address;
+		if (!strcmp(symbol->name, "__stop_BTF"))
+			writer->btf_end = symbol->address;
+	}
 	vec_for_each(piece, &capture->pieces)
 		if (piece->symbol)
 			elf_writer_add_symbol(writer, piece->symbol,

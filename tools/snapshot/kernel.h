@@ -35,6 +35,11 @@ void attempt_to_writer(const struct attempt *attempt,
 void attempt_free(struct attempt *attempt);
 void warn_of_unrest(const char *path, snapshot_warner *warn);
 
+/* lines.c: Live bytes in the shape of the kernel's own files, which lead to their DWARF. */
+
+int save_with_lines(const char *folder, const struct verify_options *files,
+		    snapshot_warner *warn);
+
 /* generated.c: Code that the kernel made itself: BPF programs, trampolines and probe pages. */
 
 /* Only root can read any. */

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "image/kernel_file.h"
 #include "snapshot/output.h"
@@ -125,6 +126,18 @@ static bool is_counts(const char *head, int fd, off_t size)
 		strstr(tail, " missed returns.\n"));
 }
 
+/* Its table of strings comes first: the empty one, and then our name. */
+static bool is_pprof(const char *path)
+{
+	static const char start[] = "\x32\x00\x32\x0f" PPROF_MAKER;
+	gzFile file = gzopen(path, "rbe");
+	char head[sizeof(start)] = "";
+
+	gzread(file, head, sizeof(head) - 1);
+	gzclose(file);
+	return !memcmp(head, start, sizeof(start));
+}
+
 static const struct {
 	const char *name;
 	const char *start; /* NULL if it takes more to tell */
@@ -134,7 +147,27 @@ static const struct {
 	[OUTPUT_METRICS] = { "our metrics", "# HELP vmlinux_" },
 	[OUTPUT_RECORDING] = { "a perf recording", "PERFILE2" },
 	[OUTPUT_COUNTS] = { "a report of vmlinux-stat", NULL },
+	[OUTPUT_LINES] = { "from an earlier --lines", NULL },
+	[OUTPUT_PPROF] = { "one that we wrote for pprof", NULL },
 };
+
+static bool is_of_kind(enum output_kind kind, const char *path,
+		       const char *head, int fd, off_t size)
+{
+	switch (kind) {
+	case OUTPUT_SNAPSHOT:
+		return is_snapshot(head);
+	case OUTPUT_LINES:
+		return starts_with(head, ELFMAG) &&
+		       !strcmp(head + EI_PAD, LINES_MARK);
+	case OUTPUT_PPROF:
+		return is_pprof(path);
+	case OUTPUT_COUNTS:
+		return is_counts(head, fd, size);
+	default:
+		return starts_with(head, kinds[kind].start);
+	}
+}
 
 bool output_may_replace(const char *path, enum output_kind kind)
 {
@@ -151,9 +184,7 @@ bool output_may_replace(const char *path, enum output_kind kind)
 	if (fd < 0)
 		return false;
 	is_own = read(fd, head, sizeof(head) - 1) > 0 &&
-		 (kind == OUTPUT_SNAPSHOT ? is_snapshot(head) :
-		  kind == OUTPUT_COUNTS ? is_counts(head, fd, status.st_size) :
-					  starts_with(head, kinds[kind].start));
+		 is_of_kind(kind, path, head, fd, status.st_size);
 	close(fd);
 	return is_own;
 }

@@ -17,9 +17,15 @@ struct output {
 	char *temporary; /* its name until then, if it has one */
 };
 
+/* What --lines writes has this in the padding of its ELF header's identification. */
+#define LINES_MARK "live"
+#define PPROF_MAKER "vmlinux-profile"
+
 enum output_kind {
 	OUTPUT_SNAPSHOT,
 	OUTPUT_SVG,
+	OUTPUT_PPROF,
+	OUTPUT_LINES,
 	OUTPUT_METRICS,
 	OUTPUT_RECORDING,
 	OUTPUT_COUNTS

@@ -16,7 +16,7 @@ struct profile {
 	const char *name; /* for messages */
 	char *path; /* with links followed */
 	int lock;
-	bool has_recording;
+	char *data; /* the recording's file, or NULL */
 	bool has_code;
 	time_t recorded;
 	struct recording recording;
@@ -31,7 +31,7 @@ static int read_recording(struct profile *profile, const char *file)
 		return fail(
 			"cannot read %s: %m. Run this as its owner, or have it given to you with chown.",
 			profile->name);
-	profile->has_recording = true;
+	profile->data = xstrdup(file);
 	profile->recorded = status.st_mtime;
 	if (S_ISDIR(status.st_mode))
 		result = fail(
@@ -249,8 +249,7 @@ static int open_own_profile(struct profile *profile, const char *live)
 {
 	struct subject subject;
 	bool failed = subject_open(&subject, live) || open_profile(profile) ||
-		      (profile->has_recording &&
-		       check_origin(profile, &subject.live));
+		      (profile->data && check_origin(profile, &subject.live));
 
 	subject_close(&subject);
 	return failed ? -1 : 0;
@@ -290,12 +289,15 @@ static int take_snapshot(struct kcore_dir *contents,
 			 snapshot_warner *warn)
 {
 	struct output output = { .fd = -1, .stream = -1 };
-	int result =
-		open_snapshot(&output, request) ?:
-			write_best_attempt(&contents->attempt,
-					   request->snapshot ?: request->path,
-					   output.fd, request->files, warn);
+	struct verify_options files = *request->files;
+	int result;
 
+	/* The digest names the owners of hooks. */
+	files.for_listing = true;
+	result = open_snapshot(&output, request) ?:
+			 write_best_attempt(&contents->attempt,
+					    request->snapshot ?: request->path,
+					    output.fd, &files, warn);
 	if (result >= 0 && request->snapshot && output_commit(&output))
 		result = cannot_save(request->snapshot);
 	output_close(&output);
@@ -315,6 +317,7 @@ static void kcore_dir_free(struct kcore_dir *contents)
 	vec_for_each(file, &contents->files)
 		blob_free(file);
 	vec_free(&contents->files);
+	blob_free(&contents->user_code);
 	free(contents->options);
 	vec_free(&contents->changes);
 	vec_free(&contents->departed);
@@ -331,16 +334,21 @@ int save_with_profile(const struct profile_request *request,
 	int result = open_own_profile(&profile, request->files->live);
 
 	if (!result)
-		result = profile.has_recording || request->snapshot ?
+		result = profile.data || request->snapshot ?
 				 take_snapshot(&contents, request, warn) :
 				 take_code_alone(&contents.attempt,
 						 request->files->live, warn);
+	if (result >= 0 && profile.data)
+		contents.user_code = request->gather_user_code(
+			profile.data, profile.path,
+			&contents.attempt.run.subject.live, request->catcher);
 	if (result >= 0 && save_code(&profile, &contents, warn))
 		result = -1;
 	if (result == SNAPSHOT_UNSETTLED)
 		warn_of_unrest(request->path, warn);
 	kcore_dir_free(&contents);
 	recording_free(&profile.recording);
+	free(profile.data);
 	free(profile.path);
 	if (profile.lock >= 0)
 		close(profile.lock);

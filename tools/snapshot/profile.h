@@ -12,6 +12,11 @@ struct profile_request {
 	const char *snapshot; /* a file for one of the same moment, or NULL */
 	const struct verify_options *files;
 	const struct capture *before; /* as the recording began, or NULL */
+	/* Returns the note of the user code. @folder may hold an earlier one. */
+	struct blob (*gather_user_code)(const char *data, const char *folder,
+					const struct live *live,
+					const void *catcher);
+	const void *catcher;
 };
 
 /* Returns as save_kernel() does. */

@@ -5,8 +5,43 @@
 
 #include "image/blob.h"
 #include "stat/functions.h"
+#include "state/state.h"
 #include "state/walkers.h"
 #include "util/util.h"
+
+/* The names lie in the order of kallsyms. */
+static int by_address(const void *left, const void *right)
+{
+	const struct text_symbol *a = left, *b = right;
+
+	return compare_u64(a->address, b->address) ?:
+		       compare_u64((uintptr_t)a->name, (uintptr_t)b->name);
+}
+
+static void index_names(struct text_symbols *symbols)
+{
+	vec_sort(&symbols->all, by_address);
+	for (size_t i = symbols->all.count; i--;) {
+		struct text_symbol *symbol = &symbols->all.items[i];
+		void *first = table_value(&symbols->by_name, symbol->name,
+					  strlen(symbol->name) + 1,
+					  sizeof(void *));
+
+		memcpy(&symbol->namesake, first, sizeof(void *));
+		memcpy(first, &symbol, sizeof(void *));
+	}
+}
+
+const struct text_symbol *text_symbol_named(const struct text_symbols *symbols,
+					    const char *name)
+{
+	const u8 *item = table_find(&symbols->by_name, name, strlen(name) + 1);
+	const struct text_symbol *first = NULL;
+
+	if (item)
+		memcpy(&first, item + strlen(name) + 1, sizeof(void *));
+	return first;
+}
 
 int text_symbols_read(struct text_symbols *symbols, const char *path)
 {
@@ -19,13 +54,15 @@ int text_symbols_read(struct text_symbols *symbols, const char *path)
 		if (strchr("tTwW", line.type))
 			vec_push(&symbols->all,
 				 (struct text_symbol){ line.address, line.name,
-						       line.owner });
+						       line.owner, NULL });
+	index_names(symbols);
 	return 0;
 }
 
 void text_symbols_free(struct text_symbols *symbols)
 {
 	vec_free(&symbols->all);
+	table_free(&symbols->by_name);
 	free(symbols->text);
 	symbols->text = NULL;
 }
@@ -59,7 +96,11 @@ static void explain_absence(const struct text_symbols *symbols,
 static int find_by_name(const struct text_symbols *symbols, const char *label,
 			const struct text_symbol **found)
 {
-	vec_for_each(symbol, &symbols->all) {
+	const char *colon = strchr(label, ':');
+
+	for (const struct text_symbol *symbol =
+		     text_symbol_named(symbols, colon ? colon + 1 : label);
+	     symbol; symbol = symbol->namesake) {
 		if (!has_label(symbol, label))
 			continue;
 		if (*found)
@@ -92,11 +133,7 @@ static int find_by_address(const struct text_symbols *symbols,
 static void add_name_if_unique(const struct text_symbols *symbols,
 			       const char *name, struct function *function)
 {
-	size_t bearers = 0;
-
-	vec_for_each(symbol, &symbols->all)
-		bearers += !strcmp(symbol->name, name);
-	if (bearers == 1)
+	if (!text_symbol_named(symbols, name)->namesake)
 		vec_push(&function->names, xstrdup(name));
 }
 
@@ -110,9 +147,13 @@ static int describe(const struct text_symbols *symbols,
 		.address = found->address,
 	};
 	add_name_if_unique(symbols, found->name, function);
-	vec_for_each(alias, &symbols->all)
-		if (alias != found && alias->address &&
-		    alias->address == found->address)
+	for (const struct text_symbol *alias =
+		     symbols->all.items +
+		     vec_count_below(&symbols->all, found->address);
+	     found->address && alias <= vec_last(&symbols->all) &&
+	     alias->address == found->address;
+	     alias++)
+		if (alias != found)
 			add_name_if_unique(symbols, alias->name, function);
 	if (function->address || function->names.count)
 		return 0;
@@ -224,6 +265,37 @@ int functions_add(const struct text_symbols *symbols, const char *label,
 		return -1;
 	++*count;
 	return 0;
+}
+
+/* tracefs gives no addresses, so a name counts only if it is listed once for each bearer. */
+void find_traceable(const struct text_symbols *symbols,
+		    struct function *functions, size_t count)
+{
+	char *list = read_tracefs("available_filter_functions"), *rest = list;
+	u32 *listed = xcalloc(symbols->all.count, sizeof(u32));
+	VEC(u64) addresses = {};
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const struct text_symbol *first = text_symbol_named(
+						 symbols, strsep(&line, " ")),
+					 *bearer = first;
+
+		for (u32 seen = first ? ++listed[first - symbols->all.items] :
+					0;
+		     bearer && seen; seen--)
+			bearer = bearer->namesake;
+		for (bearer = bearer ? NULL : first; bearer;
+		     bearer = bearer->namesake)
+			vec_push(&addresses, bearer->address);
+	}
+	vec_sort(&addresses, compare_keys);
+	for (size_t i = 0; i < count; i++)
+		functions[i].is_traceable =
+			functions[i].address &&
+			vec_has(&addresses, functions[i].address);
+	vec_free(&addresses);
+	free(listed);
+	free(list);
 }
 
 void function_free(struct function *function)

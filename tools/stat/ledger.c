@@ -136,11 +136,45 @@ static void drop_thread(struct ledger *ledger, struct thread **link, bool over)
 	free(thread);
 }
 
+static u64 slice_width(size_t bucket)
+{
+	return bucket_start(bucket) >> SLICE_BITS ?: 1;
+}
+
+u64 calls_in_bucket(const struct totals *totals, size_t bucket)
+{
+	u64 calls = 0;
+
+	for (size_t slice = 0; slice < NR_SLICES; slice++)
+		calls += totals->histogram[bucket][slice];
+	return calls;
+}
+
+u64 percentile_of(const struct totals *totals, u32 percent)
+{
+	u64 seen = 0;
+
+	for (size_t i = 0; i < (size_t)NR_BUCKETS * NR_SLICES; i++) {
+		size_t bucket = i / NR_SLICES, slice = i % NR_SLICES;
+		u64 middle = bucket_start(bucket) +
+			     slice * slice_width(bucket) +
+			     slice_width(bucket) / 2;
+
+		seen += totals->histogram[bucket][slice];
+		if (seen * 100 >= totals->calls * percent)
+			return min_u64(max_u64(middle, totals->shortest),
+				       totals->longest);
+	}
+	return 0;
+}
+
 static void add_wall_time(struct totals *totals, u64 wall)
 {
-	size_t bits = wall ? 64 - __builtin_clzll(wall) : 0;
+	size_t bucket =
+		min_u64(wall ? 64 - __builtin_clzll(wall) : 0, NR_BUCKETS - 1);
 
-	totals->histogram[min_u64(bits, NR_BUCKETS - 1)]++;
+	totals->histogram[bucket][(wall - bucket_start(bucket)) /
+				  slice_width(bucket) % NR_SLICES]++;
 	totals->shortest = totals->calls ? min_u64(totals->shortest, wall) :
 					   wall;
 	totals->longest = max_u64(totals->longest, wall);
@@ -241,6 +275,32 @@ static void charge(struct ledger *ledger, struct thread *thread,
 	memcpy(before, record->counts, sizeof(record->counts));
 }
 
+/* A thread that has lost its ID is known by its frame, which is its task's address. */
+static struct thread **find_dying(struct ledger *ledger, struct thread **link,
+				  const struct record *record)
+{
+	size_t index;
+
+	for (size_t i = 0; record->tid == TID_RELEASED && i < NR_CHAINS; i++)
+		for (struct thread **other = &ledger->threads[i]; *other;
+		     other = &(*other)->next)
+			if (find_call(*other, record, &index))
+				return other;
+	return link;
+}
+
+/* Every task's death is told, and also after the end: a command is over before it has died. */
+static void note_death(struct ledger *ledger, struct thread **link,
+		       const struct record *record)
+{
+	size_t index;
+
+	link = find_dying(ledger, link, record);
+	charge(ledger, *link, record);
+	if (*link && find_call(*link, record, &index))
+		leave(ledger, link, record);
+}
+
 static void note_gap(struct ledger *ledger, const struct record *record)
 {
 	cpu_of(ledger, record->cpu)->gap_end = record->until;
@@ -270,6 +330,9 @@ void ledger_add(void *context, const struct record *record)
 		if (in_scope(ledger, record))
 			(record->kind == RECORD_ENTRY ? enter : leave)(
 				ledger, link, record);
+		break;
+	case RECORD_DEATH:
+		note_death(ledger, link, record);
 		break;
 	case RECORD_SWITCH:
 		charge(ledger, *link, record);

@@ -6,8 +6,10 @@
 #include "stat/record.h"
 #include "util/memory.h"
 
-/* Bucket N holds times of N bits: from 2^(N-1) ns up to 2^N. */
+/* Bucket N holds times of N bits: from 2^(N-1) ns up to 2^N. Its slices are equally wide. */
 #define NR_BUCKETS 64
+#define SLICE_BITS 4
+#define NR_SLICES (1 << SLICE_BITS)
 
 struct amounts {
 	u64 wall;
@@ -19,13 +21,22 @@ struct totals {
 	u64 recursive; /* those of them inside another */
 	struct amounts sum; /* what recursive calls share is in it once */
 	u64 shortest, longest;
-	u64 histogram[NR_BUCKETS];
+	u64 histogram[NR_BUCKETS][NR_SLICES];
 
 	u64 missed_returns; /* over, but no return was seen */
 	u64 discarded; /* records may have been lost meanwhile */
 	u64 unfinished; /* not known to be over at the end */
 	u64 unmatched_returns; /* no entry was seen */
 };
+
+static inline u64 bucket_start(size_t bucket)
+{
+	return bucket ? 1ULL << (bucket - 1) : 0;
+}
+
+u64 calls_in_bucket(const struct totals *totals, size_t bucket);
+/* The wall time that so many of a hundred calls do not exceed, to within 1 part in 32. */
+u64 percentile_of(const struct totals *totals, u32 percent);
 
 enum scope {
 	SCOPE_PROCESS, /* @pid, and the children that it makes */

@@ -74,6 +74,15 @@ static int prepare(struct measurement *run, struct text_symbols *symbols)
 		if (functions_add(symbols, run->labels[i], run->functions,
 				  &run->nr_functions))
 			return -1;
+	if (run->nr_functions <= MOST_WITH_OWN_PROBES)
+		return 0;
+	if (run->first_choice != PROBE_KPROBE &&
+	    text_symbol_named(symbols, "register_fprobe"))
+		find_traceable(symbols, run->functions, run->nr_functions);
+	else
+		complain(
+			"without fprobes, the kernel takes its time over each of these %zu functions, at the start and at the end.",
+			run->nr_functions);
 	return 0;
 }
 
@@ -168,10 +177,9 @@ bool measurement_is_complete(const struct measurement *run)
 		if (totals->missed_returns || totals->discarded ||
 		    session->skipped[i])
 			return false;
-		/* With kprobes, these may be missed returns as well. */
-		if (totals->unfinished &&
-		    session->probes[i].kind == PROBE_KPROBE)
+		/* These may then be missed returns as well. */
+		if (totals->unfinished && session->probes[i].misses_returns)
 			return false;
 	}
-	return !session->lost;
+	return !session->lost && !session->skipped_shared;
 }

@@ -51,11 +51,18 @@ bool measurement_is_complete(const struct measurement *run);
 void measurement_print_text(const struct measurement *run, FILE *out);
 void measurement_print_json(const struct measurement *run, FILE *out);
 
+struct running_total {
+	u64 calls;
+	struct amounts sum;
+};
+
 /* What has been added to @before, in the interval that ends @elapsed ns after the start. */
 void interval_print_text(const struct measurement *run,
-			 const struct totals *before, u64 elapsed, FILE *out);
+			 const struct running_total *before, u64 elapsed,
+			 FILE *out);
 void interval_print_json(const struct measurement *run,
-			 const struct totals *before, u64 elapsed, FILE *out);
+			 const struct running_total *before, u64 elapsed,
+			 FILE *out);
 void interval_print_heading(const struct measurement *run, FILE *out);
 
 /* workload.c: The command to run, held back until the probes are in place. */

@@ -63,6 +63,7 @@ static int run_batches(const struct session_plan *plan,
 		for (int i = 0; i < BATCHES; i++)
 			try_batch(session, overhead);
 	session_close(session);
+	free(session->totals);
 	free(session);
 	if (!overhead->measured)
 		return err   ?:

@@ -9,6 +9,7 @@
 #define BAR_WIDTH 40
 #define NAME_WIDTH 23
 #define AMOUNT_WIDTH 15
+#define MOST_REFUSED_NAMES 20
 
 static const char *const probe_names[] = { "fprobe", "fentry", "kprobe" };
 
@@ -25,18 +26,18 @@ struct omissions {
 static struct omissions omissions_of(const struct session *session, size_t i)
 {
 	const struct totals *totals = &session->totals[i];
-	bool kprobe = session->probes[i].kind == PROBE_KPROBE;
+	bool may_miss = session->probes[i].misses_returns;
 
 	return (struct omissions){ {
 		{ "missed_returns",
-		  kprobe ?
-			  "missed returns: the calls never returned, or too many ran at once for a kprobe" :
+		  may_miss ?
+			  "missed returns: the calls never returned, or too many ran at once for the probe" :
 			  "missed returns",
 		  totals->missed_returns },
 		{ "discarded", "calls during which samples may have been lost",
 		  totals->discarded },
 		{ "unfinished",
-		  kprobe ?
+		  may_miss ?
 			  "calls still running at the end, or whose return was missed" :
 			  "calls still running at the end",
 		  totals->unfinished },
@@ -46,11 +47,6 @@ static struct omissions omissions_of(const struct session *session, size_t i)
 		  "probe hits inside a probe; if the probes call this function, distrust all its figures",
 		  session->skipped[i] },
 	} };
-}
-
-static u64 bucket_start(size_t bucket)
-{
-	return bucket ? 1ULL << (bucket - 1) : 0;
 }
 
 struct cell {
@@ -123,9 +119,9 @@ static void print_histogram(FILE *out, const struct totals *totals)
 		time_cell(totals->shortest).text,
 		time_cell(totals->longest).text);
 	for (size_t i = 0; i < NR_BUCKETS; i++)
-		tallest = max_u64(tallest, totals->histogram[i]);
+		tallest = max_u64(tallest, calls_in_bucket(totals, i));
 	for (size_t i = 0; i < NR_BUCKETS; i++) {
-		u64 calls = totals->histogram[i];
+		u64 calls = calls_in_bucket(totals, i);
 
 		if (bucket_start(i + 1) <= totals->shortest ||
 		    bucket_start(i) > totals->longest)
@@ -140,10 +136,24 @@ static void print_histogram(FILE *out, const struct totals *totals)
 	}
 }
 
+/* With @label, each line names it. */
+static void print_omissions(FILE *out, const struct measurement *run, size_t i,
+			    const char *label)
+{
+	struct omissions omissions = omissions_of(&run->session, i);
+
+	for (size_t n = 0; n < ARRAY_SIZE(omissions.items); n++)
+		if (omissions.items[n].count) {
+			print_escaped(out, label ?: "");
+			fprintf(out, "%s not counted: %" PRIu64 " %s\n",
+				label ? ":" : " ", omissions.items[n].count,
+				omissions.items[n].text);
+		}
+}
+
 static void print_function(FILE *out, const struct measurement *run, size_t i)
 {
 	const struct totals *totals = &run->session.totals[i];
-	struct omissions omissions = omissions_of(&run->session, i);
 	enum probe_kind kind = run->session.probes[i].kind;
 
 	print_escaped(out, run->functions[i].label);
@@ -153,16 +163,90 @@ static void print_function(FILE *out, const struct measurement *run, size_t i)
 		fprintf(out, ", %" PRIu64 " of them recursive",
 			totals->recursive);
 	fprintf(out, " (%s)\n", probe_names[kind]);
-	for (size_t n = 0; n < ARRAY_SIZE(omissions.items); n++)
-		if (omissions.items[n].count)
-			fprintf(out, "  not counted: %" PRIu64 " %s\n",
-				omissions.items[n].count,
-				omissions.items[n].text);
+	print_omissions(out, run, i, NULL);
 	if (totals->calls) {
 		print_table(out, &run->events, totals, &run->overheads[kind]);
 		print_histogram(out, totals);
 	}
 	fputc('\n', out);
+}
+
+static void end_heading(FILE *out, const struct event_list *events)
+{
+	for (size_t n = 0; n < events->count; n++)
+		fprintf(out, " %*s", AMOUNT_WIDTH, events->items[n].name);
+	fputs("  function\n", out);
+}
+
+/* @before may be NULL. */
+static void end_row(FILE *out, const struct measurement *run, size_t i,
+		    const struct amounts *before)
+{
+	for (size_t n = 0; n < run->events.count; n++) {
+		const struct event *event = &run->events.items[n];
+
+		fprintf(out, "%*s",
+			(int)max_u64(strlen(event->name), AMOUNT_WIDTH) -
+				AMOUNT_WIDTH,
+			"");
+		print_amount(out, event_is_clock(event), 0,
+			     run->session.totals[i].sum.counts[n] -
+				     (before ? before->counts[n] : 0));
+	}
+	fputs("  ", out);
+	print_escaped(out, run->functions[i].label);
+	fputc('\n', out);
+}
+
+/* The others get one row. */
+static bool is_told_in_full(const struct measurement *run, size_t i)
+{
+	return run->nr_functions == 1 ||
+	       (!run->functions[i].is_from_glob &&
+		run->nr_labels <= MOST_WITH_OWN_PROBES);
+}
+
+static int by_wall_time(const void *left, const void *right)
+{
+	const struct totals *a = *(const struct totals *const *)left,
+			    *b = *(const struct totals *const *)right;
+
+	return compare_u64(b->sum.wall, a->sum.wall) ?: (a > b) - (a < b);
+}
+
+static void print_ranking(FILE *out, const struct measurement *run)
+{
+	VEC(const struct totals *) ran = {};
+	size_t idle = 0;
+
+	for (size_t i = 0; i < run->nr_functions; i++)
+		if (run->session.totals[i].calls)
+			vec_push(&ran, &run->session.totals[i]);
+		else
+			idle += !run->session.refused[i];
+	vec_sort(&ran, by_wall_time);
+	fprintf(out, "%10s %15s %10s %10s", "calls", "wall time", "median",
+		"99th");
+	end_heading(out, &run->events);
+	vec_for_each(totals, &ran) {
+		fprintf(out, "%10" PRIu64 " %15s %10s %10s", (*totals)->calls,
+			time_cell((*totals)->sum.wall).text,
+			time_cell(percentile_of(*totals, 50)).text,
+			time_cell(percentile_of(*totals, 99)).text);
+		end_row(out, run, *totals - run->session.totals, NULL);
+	}
+	if (idle)
+		fprintf(out, "%zu more had no calls.\n", idle);
+	for (size_t i = 0; i < run->nr_functions; i++)
+		if (!is_told_in_full(run, i))
+			print_omissions(out, run, i, run->functions[i].label);
+	if (run->session.skipped_shared)
+		fprintf(out,
+			"not counted: %" PRIu64
+			" probe hits inside a probe, of any of these functions\n",
+			run->session.skipped_shared);
+	fputc('\n', out);
+	vec_free(&ran);
 }
 
 static void print_unsupported(FILE *out, const struct measurement *run)
@@ -184,12 +268,14 @@ static void print_refused(FILE *out, const struct measurement *run)
 	size_t count = 0;
 
 	for (size_t i = 0; i < run->nr_functions; i++)
-		if (run->session.refused[i]) {
-			fputs(count++ ? ", " :
-					"These match, but cannot be probed: ",
+		if (run->session.refused[i] && count++ < MOST_REFUSED_NAMES) {
+			fputs(count > 1 ? ", " :
+					  "These match, but cannot be probed: ",
 			      out);
 			print_escaped(out, run->functions[i].label);
 		}
+	if (count > MOST_REFUSED_NAMES)
+		fprintf(out, " and %zu more", count - MOST_REFUSED_NAMES);
 	if (count)
 		fputs(".\n", out);
 }
@@ -197,37 +283,23 @@ static void print_refused(FILE *out, const struct measurement *run)
 void interval_print_heading(const struct measurement *run, FILE *out)
 {
 	fprintf(out, "%10s %10s %15s", "seconds", "calls", "wall time");
-	for (size_t n = 0; n < run->events.count; n++)
-		fprintf(out, " %*s", AMOUNT_WIDTH, run->events.items[n].name);
-	fputs("  function\n", out);
+	end_heading(out, &run->events);
 }
 
 void interval_print_text(const struct measurement *run,
-			 const struct totals *before, u64 elapsed, FILE *out)
+			 const struct running_total *before, u64 elapsed,
+			 FILE *out)
 {
 	for (size_t i = 0; i < run->nr_functions; i++) {
 		const struct totals *now = &run->session.totals[i];
 
-		if (run->session.refused[i])
+		if (run->session.refused[i] ||
+		    (now->calls == before[i].calls && !is_told_in_full(run, i)))
 			continue;
 		fprintf(out, "%10.3f %10" PRIu64, (double)elapsed / 1e9,
 			now->calls - before[i].calls);
 		print_amount(out, true, 0, now->sum.wall - before[i].sum.wall);
-		for (size_t n = 0; n < run->events.count; n++) {
-			const struct event *event = &run->events.items[n];
-
-			fprintf(out, "%*s",
-				(int)max_u64(strlen(event->name),
-					     AMOUNT_WIDTH) -
-					AMOUNT_WIDTH,
-				"");
-			print_amount(out, event_is_clock(event), 0,
-				     now->sum.counts[n] -
-					     before[i].sum.counts[n]);
-		}
-		fputs("  ", out);
-		print_escaped(out, run->functions[i].label);
-		fputc('\n', out);
+		end_row(out, run, i, &before[i].sum);
 	}
 }
 
@@ -239,10 +311,12 @@ void measurement_print_text(const struct measurement *run, FILE *out)
 		fputc('\n', out);
 	print_unsupported(out, run);
 	for (size_t i = 0; i < run->nr_functions; i++) {
-		if (!run->session.refused[i])
+		if (!run->session.refused[i] && is_told_in_full(run, i))
 			print_function(out, run, i);
 		missed += run->session.totals[i].missed_returns;
 	}
+	if (run->nr_functions > 1)
+		print_ranking(out, run);
 	print_refused(out, run);
 	fprintf(out,
 		"%s elapsed, %" PRIu64 " lost samples, %" PRIu64
@@ -312,14 +386,17 @@ static void add_wall_time(json_object *object, const struct totals *totals,
 
 	json_set_number(wall, "min", totals->shortest);
 	json_set_number(wall, "max", totals->longest);
+	json_set_number(wall, "median", percentile_of(totals, 50));
+	json_set_number(wall, "p99", percentile_of(totals, 99));
 	histogram = add_member(wall, "histogram", json_object_new_array());
 	for (size_t i = 0; i < NR_BUCKETS; i++)
-		if (totals->histogram[i]) {
+		if (calls_in_bucket(totals, i)) {
 			json_object *bucket = add_element(histogram);
 
 			json_set_number(bucket, "from", bucket_start(i));
 			json_set_number(bucket, "below", bucket_start(i + 1));
-			json_set_number(bucket, "calls", totals->histogram[i]);
+			json_set_number(bucket, "calls",
+					calls_in_bucket(totals, i));
 		}
 }
 
@@ -352,7 +429,8 @@ static void fill_function(json_object *object, const struct measurement *run,
 }
 
 void interval_print_json(const struct measurement *run,
-			 const struct totals *before, u64 elapsed, FILE *out)
+			 const struct running_total *before, u64 elapsed,
+			 FILE *out)
 {
 	json_object *object = json_object_new_object(), *list;
 
@@ -391,6 +469,7 @@ void measurement_print_json(const struct measurement *run, FILE *out)
 		   json_object_new_boolean(measurement_is_complete(run)));
 	json_set_number(object, "elapsed_ns", run->session.elapsed);
 	json_set_number(object, "lost_samples", run->session.lost);
+	json_set_number(object, "skipped_probes", run->session.skipped_shared);
 	add_member(object, "command_status",
 		   run->command_status < 0 ?
 			   NULL :

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
-#include <fnmatch.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "stat/machine.h"
 #include "stat/probes.h"
 #include "stat/record.h"
+#include "util/util.h"
 
 #define KPROBE_PMU "/sys/bus/event_source/devices/kprobe/type"
 #define KPROBE_CONFIG_RETURN 1
@@ -28,36 +28,41 @@
 #define PUT32(field, value) \
 	INSN(BPF_ST | BPF_MEM, BPF_REG_10, 0, ON_STACK(field), value)
 
+#define CALL(helper) INSN(BPF_JMP | BPF_CALL, 0, 0, 0, helper)
+
+#define NEVER_RETURN \
+	"do_exit do_group_exit *_task_dead *_sys_exit *_sys_exit_group *kthread*_exit"
+/* The last function that a task calls. */
+#define DEATH "do_task_dead"
 /* The kernel never frees a trampoline in which a task has died. */
-static const char *const ends_its_task[] = {
-	"do_exit",	    "do_group_exit",  "*_task_dead", "*_sys_exit",
-	"*_sys_exit_group", "*kthread*_exit", "get_signal",  NULL,
-};
+#define MAY_END_TASK "get_signal"
 
 /*
  * These would count our own calls. Some run before a trampoline's guard against
  * recursion, and older kernels let a probe on them overflow the stack.
  */
-static const char *const runs_the_probes[] = {
-	"__rcu_read_lock",
-	"__rcu_read_unlock",
-	"rcu_read_unlock_*",
-	"migrate_disable",
-	"migrate_enable",
-	"preempt_count_*",
-	"__bpf_prog_e*",
-	"__bpf_tramp_*",
-	"bpf_perf_event_output",
-	"perf_event_output*",
-	"perf_output_*",
-	"perf_prepare_*",
-	NULL,
-};
+#define RUN_THE_PROBES                                                                                        \
+	"__rcu_read_lock __rcu_read_unlock rcu_read_unlock_* migrate_disable migrate_enable preempt_count_* " \
+	"__bpf_prog_e* __bpf_tramp_* bpf_perf_event_output perf_event_output* perf_output_* perf_prepare_*"
+
+static bool is_one_of(const struct function *function, const char *globs)
+{
+	vec_for_each(name, &function->names)
+		if (matches_any(globs, *name))
+			return true;
+	return false;
+}
+
+bool never_returns(const struct function *function)
+{
+	return is_one_of(function, NEVER_RETURN);
+}
 
 /*
  * The frame is an address on the call's stack. A trampoline gives both programs
  * the same context, which lies there; a kprobe's context holds the registers. An
- * fprobe has none: its return belongs to the thread's innermost call.
+ * fprobe has none: its return belongs to the thread's innermost call. Where death
+ * stands for the return, it is the task's address.
  */
 static int load_program(enum bpf_prog_type type,
 			struct bpf_prog_load_opts *options,
@@ -66,23 +71,30 @@ static int load_program(enum bpf_prog_type type,
 {
 	const struct machine *machine = running_machine();
 	bool fprobe = options->expected_attach_type == BPF_TRACE_KPROBE_MULTI;
-	bool kprobe = !fprobe && type == BPF_PROG_TYPE_KPROBE;
+	bool fatal = !fprobe && never_returns(request->function);
+	bool kprobe = !fprobe && !fatal && type == BPF_PROG_TYPE_KPROBE;
 	const struct bpf_insn program[] = {
-		fprobe ? SET32(BPF_REG_2, 0) :
-		kprobe ? LOAD(BPF_REG_2, BPF_REG_1, machine->stack_pointer_at) :
-			 COPY(BPF_REG_2, BPF_REG_1),
-		ADD(BPF_REG_2, kprobe && end == RECORD_RETURN ?
+		COPY(BPF_REG_6, BPF_REG_1),
+		fprobe ? CALL(BPF_FUNC_get_attach_cookie) :
+			 SET32(BPF_REG_0, request->number),
+		INSN(BPF_STX | BPF_MEM, BPF_REG_10, BPF_REG_0,
+		     ON_STACK(function), 0),
+		fprobe ? SET32(BPF_REG_0, 0) :
+		fatal  ? CALL(BPF_FUNC_get_current_task) :
+		kprobe ? LOAD(BPF_REG_0, BPF_REG_6, machine->stack_pointer_at) :
+			 COPY(BPF_REG_0, BPF_REG_6),
+		ADD(BPF_REG_0, kprobe && end == RECORD_RETURN ?
 				       -machine->popped_by_return :
 				       0),
-		PUT64(frame, BPF_REG_2),
-		PUT32(function, request->number),
-		PUT32(kind, end),
+		PUT64(frame, BPF_REG_0),
+		PUT32(kind, fatal && end == RECORD_RETURN ? RECORD_DEATH : end),
+		COPY(BPF_REG_1, BPF_REG_6),
 		LOAD_MAP(BPF_REG_2, request->outputs),
 		SET32(BPF_REG_3, (s32)BPF_F_CURRENT_CPU),
 		COPY(BPF_REG_4, BPF_REG_10),
 		ADD(BPF_REG_4, ON_STACK(frame)),
 		SET32(BPF_REG_5, sizeof(struct probe_message)),
-		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output),
+		CALL(BPF_FUNC_perf_event_output),
 		SET32(BPF_REG_0, 0),
 		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
 	};
@@ -91,29 +103,43 @@ static int load_program(enum bpf_prog_type type,
 			     ARRAY_SIZE(program), options);
 }
 
-static bool attach_fprobe(struct probe_pair *pair,
-			  const struct probe_request *request,
-			  enum record_kind end)
+/* The cookies of @link are the functions' numbers. */
+static bool attach_fprobes(struct probe_pair *pair,
+			   const struct probe_request *request,
+			   struct bpf_link_create_opts *link)
 {
-	const struct function *function = request->function;
-	const unsigned long address = function->address;
 	LIBBPF_OPTS(bpf_prog_load_opts, load,
 		    .expected_attach_type = BPF_TRACE_KPROBE_MULTI);
-	LIBBPF_OPTS(bpf_link_create_opts, link, .kprobe_multi.cnt = 1);
 
-	pair->programs[end] =
-		load_program(BPF_PROG_TYPE_KPROBE, &load, request, end);
-	if (pair->programs[end] < 0)
-		return false;
-	if (end == RECORD_RETURN)
-		link.kprobe_multi.flags = BPF_F_KPROBE_MULTI_RETURN;
+	for (int end = RECORD_RETURN; end >= RECORD_ENTRY; end--) {
+		link->kprobe_multi.flags =
+			end == RECORD_RETURN ? BPF_F_KPROBE_MULTI_RETURN : 0;
+		pair->programs[end] =
+			load_program(BPF_PROG_TYPE_KPROBE, &load, request, end);
+		if (pair->programs[end] >= 0)
+			pair->links[end] =
+				bpf_link_create(pair->programs[end], 0,
+						BPF_TRACE_KPROBE_MULTI, link);
+		if (pair->links[end] < 0)
+			return false;
+	}
+	return true;
+}
+
+static bool attach_fprobe_pair(struct probe_pair *pair,
+			       const struct probe_request *request)
+{
+	const unsigned long address = request->function->address;
+	const __u64 cookie = request->number;
+	LIBBPF_OPTS(bpf_link_create_opts, link, .kprobe_multi.cnt = 1,
+		    .kprobe_multi.cookies = &cookie);
+
 	if (address)
 		link.kprobe_multi.addrs = &address;
 	else
-		link.kprobe_multi.syms = (const char **)function->names.items;
-	pair->links[end] = bpf_link_create(pair->programs[end], 0,
-					   BPF_TRACE_KPROBE_MULTI, &link);
-	return pair->links[end] >= 0;
+		link.kprobe_multi.syms =
+			(const char **)request->function->names.items;
+	return attach_fprobes(pair, request, &link);
 }
 
 static bool attach_fentry(struct probe_pair *pair,
@@ -133,24 +159,13 @@ static bool attach_fentry(struct probe_pair *pair,
 	return pair->links[end] >= 0;
 }
 
-/* @patterns ends with NULL. */
-static bool is_one_of(const struct function *function,
-		      const char *const *patterns)
-{
-	for (; *patterns; patterns++)
-		vec_for_each(name, &function->names)
-			if (!fnmatch(*patterns, *name, 0))
-				return true;
-	return false;
-}
-
 static bool attach_fentry_pair(struct probe_pair *pair,
 			       const struct probe_request *request)
 {
 	struct btf_target target;
 	bool attached;
 
-	if (is_one_of(request->function, ends_its_task) ||
+	if (is_one_of(request->function, MAY_END_TASK) ||
 	    !btf_find_function(request->function, &target))
 		return false;
 	attached = attach_fentry(pair, request, &target, RECORD_RETURN) &&
@@ -176,13 +191,18 @@ static bool attach_kprobe(struct probe_pair *pair,
 			  enum record_kind end)
 {
 	const struct function *function = request->function;
+	bool is_death = end == RECORD_RETURN && never_returns(function);
 	struct perf_event_attr event = {
 		.type = type,
-		.config = end == RECORD_RETURN ? KPROBE_CONFIG_RETURN : 0,
+		.config = end == RECORD_RETURN && !is_death ?
+				  KPROBE_CONFIG_RETURN :
+				  0,
 	};
 	LIBBPF_OPTS(bpf_prog_load_opts, load);
 
-	if (function->address)
+	if (is_death)
+		event.kprobe_func = (uintptr_t)DEATH;
+	else if (function->address)
 		event.kprobe_addr = function->address;
 	else
 		event.kprobe_func = (uintptr_t)function->names.items[0];
@@ -218,21 +238,14 @@ static int attach_kprobe_pair(struct probe_pair *pair,
 		label);
 }
 
-static void reset(struct probe_pair *pair, enum probe_kind kind)
-{
-	*pair = (struct probe_pair){ kind, { -1, -1 }, { -1, -1 } };
-}
-
 /*
  * An fprobe is best only from Linux 6.14 on, which added fprobe_return(). Before
  * that it could follow as few calls at once as a kprobe.
  */
 enum probe_kind best_probe_kind(const struct text_symbols *symbols)
 {
-	vec_for_each(symbol, &symbols->all)
-		if (!strcmp(symbol->name, "fprobe_return"))
-			return PROBE_FPROBE;
-	return PROBE_FENTRY;
+	return text_symbol_named(symbols, "fprobe_return") ? PROBE_FPROBE :
+							     PROBE_FENTRY;
 }
 
 static void fall_back(struct probe_pair *pair, enum probe_kind kind)
@@ -243,23 +256,56 @@ static void fall_back(struct probe_pair *pair, enum probe_kind kind)
 
 int probes_attach(struct probe_pair *pair, const struct probe_request *request)
 {
-	reset(pair, request->first_choice);
-	if (is_one_of(request->function, runs_the_probes))
+	*pair = no_probes(never_returns(request->function) ?
+				  PROBE_KPROBE :
+				  request->first_choice);
+	if (is_one_of(request->function, RUN_THE_PROBES))
 		return fail(
 			"cannot count %s, since the probes themselves call it; try its caller.",
 			request->function->label);
-	if (pair->kind == PROBE_FPROBE &&
-	    attach_fprobe(pair, request, RECORD_RETURN) &&
-	    attach_fprobe(pair, request, RECORD_ENTRY))
+	if (pair->kind == PROBE_FPROBE && attach_fprobe_pair(pair, request))
 		return 0;
 	fall_back(pair, PROBE_FENTRY);
 	if (pair->kind == PROBE_FENTRY && attach_fentry_pair(pair, request))
 		return 0;
 	fall_back(pair, PROBE_KPROBE);
+	pair->misses_returns = !never_returns(request->function);
 	if (!attach_kprobe_pair(pair, request))
 		return 0;
 	probes_detach(pair);
 	return -1;
+}
+
+/* Before Linux 6.14 they can follow two calls for each CPU and function, in all. */
+bool probes_attach_shared(struct probe_pair *pair,
+			  const struct function *functions, size_t count,
+			  int outputs, bool *is_taken)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, link);
+	unsigned long addresses[MAX_FUNCTIONS];
+	__u64 cookies[MAX_FUNCTIONS];
+	u32 taken = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (functions[i].is_traceable &&
+		    !is_one_of(&functions[i],
+			       NEVER_RETURN " " RUN_THE_PROBES)) {
+			addresses[taken] = functions[i].address;
+			cookies[taken++] = i;
+		}
+	link.kprobe_multi.cnt = taken;
+	link.kprobe_multi.addrs = addresses;
+	link.kprobe_multi.cookies = cookies;
+	*pair = no_probes(PROBE_FPROBE);
+	if (!taken ||
+	    !attach_fprobes(pair, &(struct probe_request){ .outputs = outputs },
+			    &link)) {
+		probes_detach(pair);
+		return false;
+	}
+	while (taken--)
+		is_taken[cookies[taken]] = true;
+	return true;
 }
 
 u64 probes_skipped(const struct probe_pair *pair)
@@ -271,7 +317,8 @@ u64 probes_skipped(const struct probe_pair *pair)
 		u32 size = sizeof(info);
 
 		memset(&info, 0, sizeof(info));
-		if (!bpf_obj_get_info_by_fd(pair->programs[end], &info, &size))
+		if (pair->programs[end] >= 0 &&
+		    !bpf_obj_get_info_by_fd(pair->programs[end], &info, &size))
 			skipped += info.recursion_misses;
 	}
 	return skipped;
@@ -285,5 +332,6 @@ void probes_detach(struct probe_pair *pair)
 		if (pair->programs[end] >= 0)
 			close(pair->programs[end]);
 	}
-	reset(pair, pair->kind);
+	memset(pair->links, -1, sizeof(pair->links));
+	memset(pair->programs, -1, sizeof(pair->programs));
 }

@@ -8,6 +8,7 @@
 enum record_kind {
 	RECORD_ENTRY,
 	RECORD_RETURN,
+	RECORD_DEATH, /* in place of the return of a function that ends its task */
 	RECORD_SWITCH, /* the thread is leaving the CPU */
 	RECORD_FORK, /* the thread is new */
 	RECORD_EXEC,

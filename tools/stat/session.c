@@ -1,19 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <poll.h>
+#include <unistd.h>
 
 #include "stat/session.h"
 
+/* A command's end is told before its last task has died. */
+#define DYING_MICROSECONDS 100000
+
 static int attach_all(struct session *session, const struct session_plan *plan)
 {
-	bool any = false;
+	bool is_shared[MAX_FUNCTIONS] = {};
+	bool any = plan->first_choice != PROBE_KPROBE &&
+		   probes_attach_shared(&session->shared, plan->functions,
+					plan->nr_functions,
+					session->sampler.outputs, is_shared);
 
 	for (u32 i = 0; i < plan->nr_functions; i++) {
 		struct probe_request request = { &plan->functions[i], i,
 						 session->sampler.outputs,
 						 plan->first_choice };
 
+		session->probes[i] = no_probes(PROBE_FPROBE);
+		session->probes[i].misses_returns = plan->first_choice !=
+						    PROBE_FPROBE;
 		session->refused[i] =
+			!is_shared[i] &&
 			probes_attach(&session->probes[i], &request);
+		session->awaits_deaths |= never_returns(&plan->functions[i]);
 		if (session->refused[i] && !plan->functions[i].is_from_glob)
 			return -1;
 		any |= !session->refused[i];
@@ -25,6 +38,8 @@ static int attach_all(struct session *session, const struct session_plan *plan)
 int session_start(struct session *session, const struct session_plan *plan)
 {
 	memset(session, 0, sizeof(*session));
+	session->shared = no_probes(PROBE_FPROBE);
+	session->totals = xcalloc(plan->nr_functions, sizeof(*session->totals));
 	session->ledger = (struct ledger){ .scope = plan->scope,
 					   .pid = plan->pid,
 					   .nr_events = plan->events->count,
@@ -36,6 +51,7 @@ int session_start(struct session *session, const struct session_plan *plan)
 		return -1;
 	for (size_t i = 0; i < session->nr_probes; i++)
 		session->skipped[i] = probes_skipped(&session->probes[i]);
+	session->skipped_shared = probes_skipped(&session->shared);
 	if (sampler_start(&session->sampler))
 		return -1;
 	session->ledger.start = sampler_now();
@@ -117,6 +133,10 @@ int session_stop(struct session *session)
 	for (size_t i = 0; i < session->nr_probes; i++)
 		session->skipped[i] = probes_skipped(&session->probes[i]) -
 				      session->skipped[i];
+	session->skipped_shared =
+		probes_skipped(&session->shared) - session->skipped_shared;
+	if (session->awaits_deaths)
+		usleep(DYING_MICROSECONDS);
 	if (sampler_stop(&session->sampler, take_record, session))
 		return -1;
 	tick_until(session, session->ledger.end);
@@ -130,6 +150,7 @@ void session_close(struct session *session)
 {
 	for (size_t i = 0; i < session->nr_probes; i++)
 		probes_detach(&session->probes[i]);
+	probes_detach(&session->shared);
 	sampler_close(&session->sampler);
 	ledger_end(&session->ledger);
 }

@@ -31,11 +31,12 @@ struct session {
 	struct ticker ticker;
 	u64 next_tick;
 	size_t nr_probes;
-	struct probe_pair probes[MAX_FUNCTIONS];
+	struct probe_pair probes[MAX_FUNCTIONS], shared;
+	bool awaits_deaths;
 
 	/* The results, which session_close() leaves in place. */
-	struct totals totals[MAX_FUNCTIONS];
-	u64 skipped[MAX_FUNCTIONS];
+	struct totals *totals; /* to free() */
+	u64 skipped[MAX_FUNCTIONS], skipped_shared;
 	bool refused[MAX_FUNCTIONS]; /* a glob's match that takes no probe */
 	u64 lost, elapsed;
 };

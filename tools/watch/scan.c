@@ -154,21 +154,14 @@ static void add_hooked(struct scan *scan, const struct verdict *verdict)
 	vec_sort(&scan->hooked, compare_keys);
 }
 
-static bool has_key(const struct scan *scan, u64 key)
-{
-	size_t at = vec_count_below(&scan->hooked, key);
-
-	return at < scan->hooked.count && scan->hooked.items[at] == key;
-}
-
 bool scan_has_program(const struct scan *scan, u32 program)
 {
-	return program && has_key(scan, program);
+	return program && vec_has(&scan->hooked, program);
 }
 
 bool scan_has_hook_on(const struct scan *scan, const char *place)
 {
-	return has_key(scan, sum_of_place(place));
+	return vec_has(&scan->hooked, sum_of_place(place));
 }
 
 static void add_facts(struct scan *scan, const struct report *report)

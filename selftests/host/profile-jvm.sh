@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# A JVM names its functions only as it ends.
+# run: all 6.12
+# shellcheck source=../ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=../profile/host.sh
+. "$(dirname "$0")/../profile/host.sh"
+
+"$VM/fetch-userland" trixie-java "$DEB_ARCH"
+capture saving user_profiles trixie-java java
+
+test_the_hot_loop_has_its_samples() {
+	report java --annotate '*Hot.checksum*'
+	expect_jq true '[.functions[] | select(.module == "jit")][0].name | test("Hot.checksum")'
+	jq '.listings | max_by(.samples).instructions' stdout >hottest
+	mv hottest stdout
+	expect_jq true 'any(.text | test("^imul .0x3039"))'
+	# QEMU takes an interrupt only where a branch has led.
+	# shellcheck disable=SC2016
+	expect_jq true 'max_by(.samples) as $top | $top.samples > 1000 and
+		any(.address > $top.address and (.text | test("^j\\w+ " + $top.address)))'
+	report java
+	expect_jq '[false,true]' '[.functions[].name] | [any(. == "_init"), any(endswith("@plt"))]'
+}
+
+run_tests

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What makes a flame graph answer to clicks. Each frame is an <svg>, which clips its own label. */
+#ifndef PROFILE_FLAME_SCRIPT_H
+#define PROFILE_FLAME_SCRIPT_H
+
+static const char flame_script[] =
+	"<script><![CDATA[\n"
+	"const byId = id => document.getElementById(id);\n"
+	"const views = ['causes', 'callers'].map(id => ({ group: byId(id), button: byId('show-' + id),\n"
+	"  frames: [...byId(id).children].map(node => ({ node, name: node.lastChild.textContent,\n"
+	"    x: +node.getAttribute('x'), y: +node.getAttribute('y'), width: +node.getAttribute('width') })) }));\n"
+	"let shown = views[0];\n"
+	"function zoom(to) {\n"
+	"  const all = shown.frames[0], scale = all.width / to.width;\n"
+	"  for (const frame of shown.frames) {\n"
+	"    const left = Math.max(frame.x, to.x), right = Math.min(frame.x + frame.width, to.x + to.width);\n"
+	"    const width = right - left > 0.002 ? (right - left) * scale : 0;\n"
+	"    frame.node.setAttribute('x', all.x + (left - to.x) * scale);\n"
+	"    frame.node.setAttribute('width', width);\n"
+	"    frame.node.classList.toggle('narrow', width < 25);\n"
+	"  }\n"
+	"}\n"
+	"function search() {\n"
+	"  const text = byId('search').value.toLowerCase();\n"
+	"  let sum = 0, end = 0;\n"
+	"  for (const frame of shown.frames) {\n"
+	"    const found = text != '' && frame.name.toLowerCase().includes(text);\n"
+	"    frame.node.classList.toggle('found', found);\n"
+	"    if (found && frame.x + frame.width / 2 > end) {\n"
+	"      sum += frame.width;\n"
+	"      end = frame.x + frame.width;\n"
+	"    }\n"
+	"  }\n"
+	"  byId('found').textContent = text ? (100 * sum / shown.frames[0].width).toFixed(1) + '% drawn' : '';\n"
+	"}\n"
+	"function show(view) {\n"
+	"  shown = view;\n"
+	"  for (const each of views) {\n"
+	"    each.group.classList.toggle('hidden', each != view);\n"
+	"    each.button.classList.toggle('chosen', each == view);\n"
+	"  }\n"
+	"  zoom(view.frames[0]);\n"
+	"  search();\n"
+	"}\n"
+	"for (const view of views) {\n"
+	"  view.button.onclick = () => show(view);\n"
+	"  for (const frame of view.frames) frame.node.onclick = () => zoom(frame);\n"
+	"}\n"
+	"byId('search').oninput = search;\n"
+	"]]></script>\n";
+
+#endif
