@@ -113,7 +113,6 @@ int main(int argc, char **argv)
 		complain("%s", last_error());
 	allow_list_free(&options.allowed);
 	vec_free(&options.allow);
-	vec_free(&options.module_dirs);
 	vec_free(&options.report.places);
 	return status < 0 ? EXIT_TROUBLE : status;
 }

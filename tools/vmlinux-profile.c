@@ -117,7 +117,6 @@ int main(int argc, char **argv)
 		print_json_error(stdout, last_error());
 	if (result)
 		complain("%s", last_error());
-	vec_free(&options.module_dirs);
 	vec_free(&options.profile.filter.cpus);
 	vec_free(&options.record.perf_options);
 	return result ? EXIT_TROUBLE : EXIT_SUCCESS;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Saves live code as an ELF file, or beside a perf profile. */
-#include <getopt.h>
 #include <stdio.h>
 
-#include "image/search.h"
+#include "output/common_options.h"
 #include "process/pid.h"
 #include "profile/record.h"
 #include "snapshot/kernel.h"
@@ -27,14 +26,10 @@ static const char help[] =
 	"Exit status: 0 saved, 1 saved while the kernel kept changing, 2 could not save.\n";
 
 enum {
-	PERF = 256,
+	PERF = FIRST_OWN_OPTION,
 	LINES,
 	LIVE,
 	PID,
-	ROOT,
-	VMLINUX,
-	MODULE_DIR,
-	SHOW_VERSION
 };
 
 static const struct option long_options[] = {
@@ -42,12 +37,8 @@ static const struct option long_options[] = {
 	{ "perf", required_argument, NULL, PERF },
 	{ "lines", required_argument, NULL, LINES },
 	{ "live", required_argument, NULL, LIVE },
-	{ "root", required_argument, NULL, ROOT },
 	{ "pid", required_argument, NULL, PID },
-	{ "vmlinux", required_argument, NULL, VMLINUX },
-	{ "module-dir", required_argument, NULL, MODULE_DIR },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, SHOW_VERSION },
+	COMMON_OPTIONS,
 	{},
 };
 
@@ -57,7 +48,6 @@ struct options {
 	const char *lines;
 	pid_t pid;
 	struct verify_options files;
-	VEC(const char *) module_dirs;
 };
 
 static int parse_option(int option, struct options *options)
@@ -75,23 +65,11 @@ static int parse_option(int option, struct options *options)
 	case LIVE:
 		options->files.live = optarg;
 		return 0;
-	case ROOT:
-		return root_set(optarg);
 	case PID:
 		return parse_pid(optarg, &options->pid);
-	case VMLINUX:
-		options->files.vmlinux = optarg;
-		return 0;
-	case MODULE_DIR:
-		vec_push(&options->module_dirs, optarg);
-		return 0;
-	case 'h':
-	case SHOW_VERSION:
-		fputs(option == 'h' ? help : "vmlinux-snapshot " VERSION "\n",
-		      stdout);
-		exit(fflush(stdout) ? EXIT_TROUBLE : EXIT_SUCCESS);
 	default:
-		return fail("--help lists the options.");
+		return parse_common_option(option, &options->files,
+					   "vmlinux-snapshot", help);
 	}
 }
 
@@ -118,11 +96,9 @@ static int parse_options(int argc, char **argv, struct options *options)
 	if (options->pid && options->files.live)
 		return fail("--pid saves a running process. Leave out --live.");
 	if (options->pid &&
-	    (options->files.vmlinux || options->module_dirs.count))
+	    (options->files.vmlinux || options->files.module_dirs))
 		return fail(
 			"--pid reads no kernel files. Leave out --vmlinux and --module-dir.");
-	vec_push(&options->module_dirs, NULL);
-	options->files.module_dirs = options->module_dirs.items;
 	return 0;
 }
 
@@ -152,6 +128,5 @@ int main(int argc, char **argv)
 
 	if (status < 0)
 		complain("%s", last_error());
-	vec_free(&options.module_dirs);
 	return status < 0 ? EXIT_TROUBLE : status;
 }

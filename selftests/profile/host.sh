@@ -9,7 +9,7 @@ STUFFED='retbleed=stuff spectre_v2=retpoline'
 
 # profiles BOOT_OPTIONS NAME...: in-guest has the names.
 profiles() {
-	boot --cpu Skylake-Server --append "$1" -- selftests/profile/in-guest "${@:2}"
+	boot --memory "${MEMORY:-2G}" --cpu Skylake-Server --append "$1" -- selftests/profile/in-guest "${@:2}"
 }
 
 # user_profiles USERLAND NAME...

@@ -314,11 +314,12 @@ static void check_with_hooks(size_t count)
 	struct scan fresh = make_scan("off");
 
 	vec_push(&fresh.facts,
-		 (struct fact){ FACT_UNEXPLAINED, 1, "first", "why" });
+		 (struct fact){ FACT_UNEXPLAINED, 1, "first", "why", 0 });
 	fresh.knows_hooks = count;
 	while (count--)
 		vec_push(&fresh.facts,
-			 (struct fact){ FACT_HOOK, 1, "second", "whose" });
+			 (struct fact){ FACT_HOOK, 1, "second", "whose",
+					sum_of_place("second") });
 	check(fresh);
 }
 
@@ -333,6 +334,20 @@ static void the_first_check_tells_findings_and_twins_count(void)
 	expect_lines("check: unexplained: first (why)\n"
 		     "check: new hook on second (whose)\n"
 		     "check: hook gone from second (whose)\n");
+}
+
+static void a_hook_that_an_event_has_told_is_not_told_again(void)
+{
+	set_up();
+	check_with_hooks(0);
+	poke(SECOND_FUNCTION, NOP, CALL);
+	end_burst(&event_printer);
+	now++;
+	check_with_hooks(1);
+	check_with_hooks(2);
+	expect_lines("check: unexplained: first (why)\n"
+		     "sh[5000000] hooked second (1 site)\n"
+		     "check: new hook on second (whose)\n");
 }
 
 static void hooks_that_cannot_be_listed_have_not_gone(void)
@@ -361,6 +376,7 @@ int main(void)
 			a_check_that_was_too_early_does_not_contradict_a_poke),
 		TEST_CASE(but_a_later_one_does),
 		TEST_CASE(the_first_check_tells_findings_and_twins_count),
+		TEST_CASE(a_hook_that_an_event_has_told_is_not_told_again),
 		TEST_CASE(hooks_that_cannot_be_listed_have_not_gone),
 	};
 

@@ -179,4 +179,13 @@ static inline u8 mode_of(const struct perf_record *record)
 	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
+/* ring.c: The buffer of an event that is open. */
+
+typedef void ring_visitor(void *context,
+			  const struct perf_event_header *record);
+
+/* Takes out each record. Returns the most bytes that it may have held meanwhile. */
+u64 drain_ring(struct perf_event_mmap_page *ring, ring_visitor *visit,
+	       void *context);
+
 #endif

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
-#include <getopt.h>
 
-#include "image/search.h"
+#include "output/common_options.h"
 #include "process/process.h"
 #include "profile/options.h"
 
@@ -41,7 +40,7 @@ static const char help[] =
 	"Exit status: 0 reported, 2 could not.\n";
 
 enum {
-	AGAINST = 256,
+	AGAINST = FIRST_OWN_OPTION,
 	ANNOTATE,
 	ALL,
 	REPEAT,
@@ -56,10 +55,6 @@ enum {
 	SVG,
 	PPROF,
 	SOURCE_DIR,
-	ROOT,
-	VMLINUX,
-	MODULE_DIR,
-	SHOW_VERSION
 };
 
 static const struct option long_options[] = {
@@ -80,11 +75,7 @@ static const struct option long_options[] = {
 	{ "svg", required_argument, NULL, SVG },
 	{ "pprof", required_argument, NULL, PPROF },
 	{ "source", required_argument, NULL, SOURCE_DIR },
-	{ "root", required_argument, NULL, ROOT },
-	{ "vmlinux", required_argument, NULL, VMLINUX },
-	{ "module-dir", required_argument, NULL, MODULE_DIR },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, SHOW_VERSION },
+	COMMON_OPTIONS,
 	{},
 };
 
@@ -198,19 +189,10 @@ static int parse_option(int option, struct profile_command *options)
 	case SOURCE_DIR:
 		options->profile.source_dir = optarg;
 		return 0;
-	case ROOT:
-		return root_set(optarg);
-	case VMLINUX:
-		options->profile.files.vmlinux = optarg;
-		return 0;
-	case MODULE_DIR:
-		vec_push(&options->module_dirs, optarg);
-		return 0;
 	case 'h':
-	case SHOW_VERSION:
-		fputs(option == 'h' ? help : "vmlinux-profile " VERSION "\n",
-		      stdout);
-		exit(fflush(stdout) ? EXIT_TROUBLE : EXIT_SUCCESS);
+	case OPTION_ROOT ... OPTION_VERSION:
+		return parse_common_option(option, &options->profile.files,
+					   "vmlinux-profile", help);
 	default:
 		return parse_filter(option, &options->profile.filter);
 	}
@@ -306,7 +288,5 @@ int parse_profile_command(int argc, char **argv,
 						       options->pprof ?:
 									"",
 					       "-");
-	vec_push(&options->module_dirs, NULL);
-	options->profile.files.module_dirs = options->module_dirs.items;
 	return 0;
 }

@@ -19,7 +19,6 @@ struct profile_command {
 	bool whole_listings;
 	bool json;
 	bool folded;
-	VEC(const char *) module_dirs;
 };
 
 int parse_profile_command(int argc, char **argv,

@@ -219,8 +219,8 @@ static bool uses_digest(struct profile *profile)
 	const struct memory_note *note = note_of(profile, PROFILE_NOTE_DIGEST);
 	const struct verify_options *files = &profile->files;
 
-	return note && !files->vmlinux &&
-	       !(files->module_dirs && *files->module_dirs) && !root_is_set() &&
+	return note && !files->vmlinux && !files->module_dirs &&
+	       !root_is_set() &&
 	       patches_open(&profile->patches, note->contents, note->size,
 			    profile->code.sum);
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "perf/perf.h"
 #include "stat/sampler.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
@@ -293,22 +294,20 @@ static void enqueue(struct sampler *sampler, const struct cpu_group *group,
 	vec_push(&sampler->pending, *record);
 }
 
-/* Returns the record's size. */
-static size_t collect_record(struct sampler *sampler, struct cpu_group *group,
-			     u64 at)
-{
-	struct record record = {};
-	struct raw_record raw;
+struct collection {
+	struct sampler *sampler;
+	struct cpu_group *group;
+};
 
-	copy_from_ring(group->ring, at, &raw.header, sizeof(raw.header));
-	if (raw.header.size > sizeof(raw))
-		return raw.header.size;
-	copy_from_ring(group->ring, at, &raw, raw.header.size);
-	if (decode(sampler, &raw, &record)) {
-		group->last_time = record.time;
-		enqueue(sampler, group, &record);
+static void collect_record(void *context, const struct perf_event_header *raw)
+{
+	const struct collection *into = context;
+	struct record record = {};
+
+	if (decode(into->sampler, (const struct raw_record *)raw, &record)) {
+		into->group->last_time = record.time;
+		enqueue(into->sampler, into->group, &record);
 	}
-	return raw.header.size;
 }
 
 /*
@@ -317,15 +316,10 @@ static size_t collect_record(struct sampler *sampler, struct cpu_group *group,
  */
 static void collect_ring(struct sampler *sampler, struct cpu_group *group)
 {
-	struct perf_event_mmap_page *ring = group->ring;
-	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = ring->data_tail;
+	u64 held = drain_ring(group->ring, collect_record,
+			      &(struct collection){ sampler, group });
 
-	for (u64 at = tail; at < head;)
-		at += collect_record(sampler, group, at);
-	__atomic_store_n(&ring->data_tail, head, __ATOMIC_SEQ_CST);
-	head = __atomic_load_n(&ring->data_head, __ATOMIC_SEQ_CST);
-	if (head - tail + RECORD_ROOM > ring->data_size)
+	if (held + RECORD_ROOM > group->ring->data_size)
 		enqueue(sampler, group,
 			&(struct record){ .kind = RECORD_GAP,
 					  .time = group->last_time,

@@ -54,17 +54,4 @@ int sampler_stop(struct sampler *sampler, record_handler *handle,
 		 void *context);
 void sampler_close(struct sampler *sampler);
 
-/* perf's ring buffer, in which a record can wrap around the end. */
-
-static inline void copy_from_ring(const struct perf_event_mmap_page *ring,
-				  u64 from, void *to, size_t size)
-{
-	const u8 *data = (const u8 *)ring + ring->data_offset;
-	size_t at = from & (ring->data_size - 1);
-	size_t first = min_u64(size, ring->data_size - at);
-
-	memcpy(to, data + at, first);
-	memcpy((u8 *)to + first, data, size - first);
-}
-
 #endif

@@ -52,7 +52,7 @@ static int check_combination(const struct options *options)
 	size_t readers = 0;
 
 	if (options->pid &&
-	    (verify->live || verify->since || *verify->module_dirs))
+	    (verify->live || verify->since || verify->module_dirs))
 		return fail(
 			"--pid checks a running process. Leave out --live, --since and --module-dir.");
 	if (report->places.count &&
@@ -140,8 +140,8 @@ static int need_folder(const char *option, const char *path)
 /* After all options, since --root decides where links lead. */
 static int check_paths(const struct options *options)
 {
-	for (const char *const *folder = options->verify.module_dirs; *folder;
-	     folder++)
+	for (const char *const *folder = options->verify.module_dirs;
+	     folder && *folder; folder++)
 		if (need_folder("--module-dir", *folder))
 			return -1;
 	if (options->report.source_dir &&

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
 #include <unistd.h>
 
-#include "image/search.h"
+#include "output/common_options.h"
 #include "output/printers.h"
 #include "output/terminal.h"
 #include "process/pid.h"
@@ -61,7 +60,7 @@ static const char help[] =
 	"3 something is not allowed.\n";
 
 enum {
-	DIFF = 256,
+	DIFF = FIRST_OWN_OPTION,
 	ONLY,
 	AT,
 	LIST,
@@ -78,14 +77,10 @@ enum {
 	STRICT,
 	LIVE,
 	PID,
-	ROOT,
-	VMLINUX,
-	MODULE_DIR,
 	CACHE,
 	VERBOSE,
 	COLOR,
 	NO_PAGER,
-	SHOW_VERSION
 };
 
 static const struct option long_options[] = {
@@ -106,16 +101,12 @@ static const struct option long_options[] = {
 	{ "strict", no_argument, NULL, STRICT },
 	{ "live", required_argument, NULL, LIVE },
 	{ "pid", required_argument, NULL, PID },
-	{ "root", required_argument, NULL, ROOT },
-	{ "vmlinux", required_argument, NULL, VMLINUX },
-	{ "module-dir", required_argument, NULL, MODULE_DIR },
 	{ "cache", required_argument, NULL, CACHE },
 	{ "source", required_argument, NULL, 's' },
 	{ "verbose", no_argument, NULL, VERBOSE },
 	{ "color", optional_argument, NULL, COLOR },
 	{ "no-pager", no_argument, NULL, NO_PAGER },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, SHOW_VERSION },
+	COMMON_OPTIONS,
 	{},
 };
 
@@ -189,14 +180,6 @@ static int parse_option(int option, struct options *options)
 		return 0;
 	case PID:
 		return parse_pid(optarg, &options->pid);
-	case ROOT:
-		return root_set(optarg);
-	case VMLINUX:
-		options->verify.vmlinux = optarg;
-		return 0;
-	case MODULE_DIR:
-		vec_push(&options->module_dirs, optarg);
-		return 0;
 	case CACHE:
 		options->cache = optarg;
 		return 0;
@@ -209,13 +192,9 @@ static int parse_option(int option, struct options *options)
 	case NO_PAGER:
 		options->report.no_pager = true;
 		return 0;
-	case 'h':
-	case SHOW_VERSION:
-		fputs(option == 'h' ? help : "verify-vmlinux " VERSION "\n",
-		      stdout);
-		exit(fflush(stdout) ? EXIT_TROUBLE : EXIT_SUCCESS);
 	default:
-		return fail("--help lists the options.");
+		return parse_common_option(option, &options->verify,
+					   "verify-vmlinux", help);
 	}
 }
 
@@ -239,8 +218,6 @@ int parse_options(int argc, char **argv, struct options *options)
 					parse_colour(argv,
 						     &options->report.colour) :
 					parse_option(option, options);
-	vec_push(&options->module_dirs, NULL);
-	options->verify.module_dirs = options->module_dirs.items;
 	options->verify.for_listing =
 		options->report.diff || options->report.list ||
 		options->watch || options->report.places.count || optind < argc;

@@ -11,7 +11,6 @@
 struct options {
 	struct verify_options verify;
 	struct report_options report;
-	VEC(const char *) module_dirs;
 	const char *cache;
 	const char *compare;
 	VEC(const char *) allow;

@@ -107,6 +107,20 @@ static void say_fact(const struct printer *printer, const struct fact *fact,
 		 fact->kind == FACT_HOOK ? "" : ":", fact->name, fact->detail);
 }
 
+/* Of several hooks on one place, an event tells only the first, and not which that is. */
+static bool was_told(const struct scan *known, const struct scan *scan,
+		     const struct fact *hook)
+{
+	bool is_told = false;
+
+	vec_for_each(told, &known->told)
+		if (told->place == hook->place)
+			is_told = told->is_hooked == (scan != known);
+	vec_for_each(other, &scan->facts)
+		is_told &= other == hook || other->place != hook->place;
+	return is_told;
+}
+
 /* Those of @scan that @other lacks. Each of its own stands for one twin at most. */
 static void say_facts(const struct printer *printer, const struct scan *scan,
 		      const struct scan *other, bool are_there)
@@ -120,7 +134,10 @@ static void say_facts(const struct printer *printer, const struct scan *scan,
 		if (next < other->facts.count &&
 		    !compare_facts(&other->facts.items[next], fact))
 			next++;
-		else if (fact->kind != FACT_HOOK || !scan_is_empty(other))
+		else if (fact->kind != FACT_HOOK ||
+			 (!scan_is_empty(other) &&
+			  (printer->options->json ||
+			   !was_told(are_there ? other : scan, scan, fact))))
 			say_fact(printer, fact, are_there);
 	}
 }
@@ -136,6 +153,9 @@ void say_changes(const struct printer *printer, const struct scan *known,
 		keep_hooks(known, fresh);
 	say_facts(printer, known, fresh, false);
 	say_facts(printer, fresh, known, true);
+	vec_for_each(told, &known->told)
+		if (told->time >= fresh->began)
+			vec_push(&fresh->told, *told);
 }
 
 void say_verdict(const struct printer *printer, const struct scan *scan)

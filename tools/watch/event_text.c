@@ -88,6 +88,17 @@ static char *describe_place(const struct verdict *outline, enum deed deed,
 	return describe_address(outline, address);
 }
 
+static void note_place(struct event_printer *event_printer,
+		       const struct code_event *event, const char *place,
+		       bool is_hooked)
+{
+	vec_push(&event_printer->scan->told,
+		 (struct told_place){ sum_of_place(place), event->time,
+				      is_hooked });
+	if (is_hooked)
+		note_attachment(event_printer, event, place);
+}
+
 static void add_to_burst(struct event_printer *event_printer, enum deed deed,
 			 const struct code_event *event)
 {
@@ -104,9 +115,10 @@ static void add_to_burst(struct event_printer *event_printer, enum deed deed,
 	burst->last = event->time;
 	vec_push(&burst->places, describe_place(&event_printer->scan->outline,
 						deed, event->address));
-	if (deed == DEED_HOOK || deed == DEED_PROBE)
-		note_attachment(event_printer, event,
-				*vec_last(&burst->places));
+	if (deed == DEED_HOOK || deed == DEED_PROBE || deed == DEED_UNHOOK ||
+	    deed == DEED_UNPROBE)
+		note_place(event_printer, event, *vec_last(&burst->places),
+			   deed == DEED_HOOK || deed == DEED_PROBE);
 	event_printer->wants_check = true;
 }
 
@@ -126,10 +138,11 @@ static void say_decision(struct event_printer *event_printer,
 			     .sites = decision->sites.count };
 
 	end_burst(event_printer);
-	if (decision->kind == CONTROL_KEY && !strcmp(state, "on") &&
+	if (decision->kind == CONTROL_KEY &&
 	    starts_with(decision->name, TRACEPOINT_KEY))
-		note_attachment(event_printer, event,
-				decision->name + strlen(TRACEPOINT_KEY));
+		note_place(event_printer, event,
+			   decision->name + strlen(TRACEPOINT_KEY),
+			   !strcmp(state, "on"));
 	if (decision->kind == CONTROL_KEY)
 		say_line(event_printer->printer, line, "turned %s %s (%s)",
 			 state, decision->name, count);

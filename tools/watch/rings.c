@@ -5,8 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "perf/perf.h"
 #include "stat/events.h"
-#include "stat/sampler.h"
 #include "util/util.h"
 #include "watch/rings.h"
 
@@ -128,31 +128,27 @@ static struct ring_counts counts_of(const struct ring *ring)
 		       (struct ring_counts){ .lost = ring->lost };
 }
 
+static void add_event(void *context, const struct perf_event_header *record)
+{
+	struct rings *rings = context;
+	struct code_event event;
+
+	if (!decode_event((const u8 *)record, record->size, &event))
+		return;
+	event.sequence = rings->sequence++;
+	vec_push(&rings->pending, event);
+}
+
 /* Returns whether there was anything. */
 static bool collect(struct rings *rings, const struct ring *ring)
 {
-	struct perf_event_mmap_page *page = ring->page;
-	u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = page->data_tail;
-	struct perf_event_header header;
-	struct code_event event;
-	u8 record[UINT16_MAX];
+	u64 held = drain_ring(ring->page, add_event, rings);
 
-	for (u64 at = tail; at < head; at += header.size) {
-		copy_from_ring(page, at, &header, sizeof(header));
-		copy_from_ring(page, at, record, header.size);
-		if (!decode_event(record, header.size, &event))
-			continue;
-		event.sequence = rings->sequence++;
-		vec_push(&rings->pending, event);
-	}
-	__atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
 	/* With less room than the largest record takes, one may have been dropped. */
 	if (ring->is_for_code && !ring->counts_losses &&
-	    __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE) - tail >
-		    CODE_RING_SIZE - sizeof(record))
+	    held > CODE_RING_SIZE - UINT16_MAX)
 		rings->overflowed = true;
-	return head != tail;
+	return held;
 }
 
 /* The ring itself tells of a loss only with its next record, which may never come. */

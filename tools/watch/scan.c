@@ -93,7 +93,7 @@ void scan_add_fact(struct scan *scan, enum fact_kind kind, u64 sum, char *name,
 {
 	vec_push(&scan->facts,
 		 (struct fact){ kind, sum, verdict_keep(&scan->outline, name),
-				verdict_keep(&scan->outline, detail) });
+				verdict_keep(&scan->outline, detail), 0 });
 }
 
 /* With the bytes in the sum, a site that is changed again is news again. */
@@ -135,7 +135,7 @@ int compare_facts(const void *left, const void *right)
 }
 
 /* The events of all system calls hang from two tracepoints. */
-static u64 sum_of_place(const char *name)
+u64 sum_of_place(const char *name)
 {
 	size_t size = strcspn(name, "+ ");
 
@@ -169,9 +169,13 @@ static void add_facts(struct scan *scan, const struct report *report)
 	vec_for_each(finding, &report->listed)
 		if (finding->site->mechanism == MECH_UNEXPLAINED)
 			add_finding(scan, report->verdict, finding);
-	vec_for_each(hook, &report->verdict->hooks)
+	vec_for_each(hook, &report->verdict->hooks) {
 		scan_add_fact(scan, FACT_HOOK, sum_of_hook(hook),
 			      describe_targets(hook), describe_hook(hook));
+		if (hook->targets.count)
+			vec_last(&scan->facts)->place =
+				sum_of_place(hook->targets.items->name);
+	}
 	vec_for_each(refusal, &report->refusals)
 		scan_add_fact(scan, FACT_NOT_ALLOWED, 0,
 			      xstrdup(refusal->rules.items[0]),
@@ -209,6 +213,7 @@ void scan_free(struct scan *scan)
 	vec_free(&scan->sites);
 	vec_free(&scan->facts);
 	vec_free(&scan->hooked);
+	vec_free(&scan->told);
 	*scan = (struct scan){};
 }
 

@@ -30,6 +30,14 @@ struct fact {
 	u64 sum; /* of what tells it from its duplicate symbols */
 	const char *name;
 	const char *detail;
+	u64 place; /* for a hook: see sum_of_place(); or 0 */
+};
+
+/* A line has said that a place was hooked or unhooked, before a check could. */
+struct told_place {
+	u64 place;
+	u64 time;
+	bool is_hooked;
 };
 
 struct scan {
@@ -49,6 +57,7 @@ struct scan {
 	VEC(struct decided_site) sites; /* by address */
 	VEC(u64)
 	hooked; /* sorted: the IDs of programs, and sums of the names of targets */
+	VEC(struct told_place) told;
 	VEC(struct fact) facts; /* see compare_facts() */
 };
 
@@ -74,6 +83,7 @@ const struct decided_site *decided_site_at(const struct scan *scan,
 bool scan_has_program(const struct scan *scan, u32 program);
 /* Anywhere in that function, or on that tracepoint. */
 bool scan_has_hook_on(const struct scan *scan, const char *place);
+u64 sum_of_place(const char *name);
 int compare_facts(const void *left, const void *right);
 
 /* checker.c: Makes full checks on a thread of its own, so that events need not wait for them. */
