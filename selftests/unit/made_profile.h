@@ -156,7 +156,7 @@ static inline int read_profile(struct profile *profile, struct blob recording,
 			profile->event = event;
 	if (!profile->event || tally_samples(profile, &options))
 		return -1;
-	blame_samples(profile);
+	blame_samples(profile, NULL);
 	find_unseen(profile);
 	find_owners(profile);
 	return 0;

@@ -196,18 +196,13 @@ static void add_lines(struct profile *profile, struct annotation *annotation)
 	vec_sort(&annotation->lines.all, compare_lines);
 }
 
-static bool is_named(const struct routine *routine, const char *pattern)
-{
-	return !fnmatch(pattern, routine->name, 0) ||
-	       is_made_from(routine->name, pattern);
-}
-
 /* Bins are in the order of their routines. */
 static void find_sampled(const struct profile *profile, const char *pattern,
 			 annotation_list *annotations)
 {
 	table_for_each(struct bin, bin, &profile->bins) {
-		if (!bin->key.routine || !is_named(bin->key.routine, pattern))
+		if (!bin->key.routine ||
+		    !routine_matches(bin->key.routine, pattern))
 			continue;
 		if (!annotations->count ||
 		    vec_last(annotations)->routine != bin->key.routine)
@@ -222,11 +217,11 @@ static void find_any(const struct profile *profile, const char *pattern,
 		     annotation_list *annotations)
 {
 	vec_for_each(routine, &profile->code.saved)
-		if (is_named(routine, pattern))
+		if (routine_matches(routine, pattern))
 			vec_push(annotations,
 				 (struct annotation){ .routine = routine });
 	vec_for_each(transient, &profile->code.transients)
-		if (is_named(transient->routine, pattern))
+		if (routine_matches(transient->routine, pattern))
 			vec_push(annotations,
 				 (struct annotation){
 					 .routine = transient->routine });

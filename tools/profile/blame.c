@@ -173,8 +173,10 @@ static void move_to(struct listing *listing, const struct profile *profile,
 	listing_advance(listing, bin->key.moment);
 }
 
-void blame_samples(struct profile *profile)
+void blame_samples(struct profile *profile, const char *only_listing)
 {
+	const char *alias =
+		only_listing ? main_name(&profile->code, only_listing) : NULL;
 	struct clearing keys = {
 		any_is_on(&profile->patches, init_on_alloc.name),
 		any_is_on(&profile->patches, init_on_free.name)
@@ -183,7 +185,10 @@ void blame_samples(struct profile *profile)
 
 	vec_sort(&profile->bins.all, compare_bins);
 	table_for_each(struct bin, bin, &profile->bins) {
-		if (as_user(bin->key.routine)) {
+		if (as_user(bin->key.routine) ||
+		    (alias && bin->key.routine &&
+		     !routine_matches(bin->key.routine, only_listing) &&
+		     !routine_matches(bin->key.routine, alias))) {
 			bin->cause =
 				cause_of_routine(profile, bin->key.routine);
 		} else if (bin->key.routine) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -298,6 +299,12 @@ struct routine *routine_at(const struct profile_code *code, u64 address,
 	const struct transient *transient = transient_at(code, address, moment);
 
 	return transient ? transient->routine : saved_at(code, address);
+}
+
+bool routine_matches(const struct routine *routine, const char *pattern)
+{
+	return !fnmatch(pattern, routine->name, 0) ||
+	       is_made_from(routine->name, pattern);
 }
 
 const char *main_name(const struct profile_code *code, const char *name)

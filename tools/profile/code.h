@@ -83,6 +83,8 @@ struct routine *routine_at(const struct profile_code *code, u64 address,
 			   u64 moment);
 /* What the reports call the routine that is also called @name; or else @name. */
 const char *main_name(const struct profile_code *code, const char *name);
+/* @pattern is a glob, or the name of what the compiler made the routine from. */
+bool routine_matches(const struct routine *routine, const char *pattern);
 /* When its code had last changed at @moment; 0 for never. */
 u64 routine_moment(const struct routine *routine, u64 moment);
 

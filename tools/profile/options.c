@@ -282,6 +282,8 @@ int parse_profile_command(int argc, char **argv,
 						  argv[optind];
 	options->record.wants_stacks = options->profile.wants_stacks =
 		options->folded || options->svg || options->pprof;
+	if (!options->json && !options->against && !options->metrics_file)
+		options->profile.only_listing = options->annotate;
 	options->record.needs_stdout = options->json || options->folded ||
 				       options->metrics ||
 				       !strcmp(options->svg	      ?:

@@ -394,7 +394,7 @@ int profile_open(struct profile *profile, const char *path,
 		return fail("cannot use %s: %s.", path, last_error());
 	warn_of_changes(profile);
 	warn_of_user_code(profile);
-	blame_samples(profile);
+	blame_samples(profile, options->only_listing);
 	find_unseen(profile);
 	find_owners(profile);
 	return 0;

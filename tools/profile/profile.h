@@ -24,6 +24,8 @@ struct profile_options {
 	struct verify_options files;
 	const char *source_dir;
 	const char *event; /* NULL: the first that has samples */
+	const char *
+		only_listing; /* if not NULL, no other function needs its instructions */
 	bool wants_stacks;
 };
 
@@ -175,7 +177,7 @@ int play_timeline(struct profile *profile);
 int tally_samples(struct profile *profile,
 		  const struct profile_options *options);
 /* Gives each bin one instruction and one cause, and sums them up. */
-void blame_samples(struct profile *profile);
+void blame_samples(struct profile *profile, const char *only_listing);
 /* That is left out for user code until something needs it. */
 void blame_user_instructions(struct profile *profile);
 void find_unseen(struct profile *profile);
