@@ -12,7 +12,7 @@ def report_of(profile: str) -> tuple[int, str]:
     """How many samples it has, and its hottest function."""
     report = json.loads(subprocess.check_output(["vmlinux-profile", "--json", profile]))
     return report["samples"], next(function["name"] for function in report["functions"]
-                                   if not function["module"] and not function["name"].startswith("["))
+                                   if not function["module"] and function["name"][0] != "[")
 
 
 def perf(verb: str, profile: str, *options: str) -> tuple[str, ...]:

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
 
 #include "output/names.h"
 #include "profile/annotation.h"

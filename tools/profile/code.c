@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "common/note.h"
+#include "output/names.h"
 #include "profile/code.h"
 #include "snapshot/digest.h"
 #include "source/source.h"
