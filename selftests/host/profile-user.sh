@@ -90,6 +90,11 @@ test_a_uprobe_is_marked_and_its_cost_has_an_owner() {
 	expect_jq true '.causes[] | select(.name == "uprobes") | .owner | startswith("attach-uprobe[")'
 }
 
+test_user_functions_are_compared() {
+	expect_status 0 vmlinux-profile "$CAPTURE/probed" --against "$CAPTURE/programs"
+	expect_match '^hot::multiply .*%.*%' stdout
+}
+
 test_nodes_hot_loop() {
 	report node --annotate '*checksum*'
 	expect_jq true '.functions[0] | .module == "jit" and (.name | test("[*]checksum"))'

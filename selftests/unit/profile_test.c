@@ -629,6 +629,37 @@ static void compressed_records_cut_through_samples_that_take_no_room(void)
 	EXPECT_EQ(2, profile.stacks.all.count);
 }
 
+static void past_the_limit_the_coldest_user_code_is_left_out(void)
+{
+	const u64 fitting = ((u64)USER_CODE_LIMIT_MIB << 20) / LARGEST_ROUTINE;
+	struct user_code user = {}, loaded = {};
+	u8 *bytes = xcalloc(LARGEST_ROUTINE, 1);
+	struct blob note;
+
+	for (u64 i = 0; i <= fitting; i++) {
+		struct user_routine *routine =
+			new_user_routine(&user,
+					 (struct vp_range){ i * LARGEST_ROUTINE,
+							    LARGEST_ROUTINE },
+					 "f", NULL);
+
+		routine->bytes = bytes;
+		routine->samples = 1 + i;
+	}
+	note = save_user_code(&user, 7);
+	EXPECT(!load_user_code(&loaded, note.bytes, note.size, 8));
+	EXPECT(load_user_code(&loaded, note.bytes, note.size, 7));
+	EXPECT_EQ(fitting + 1, loaded.routines.count);
+	vec_for_each(routine, &loaded.routines) {
+		EXPECT_EQ((*routine)->number == 1, (*routine)->was_left_out);
+		EXPECT_EQ((*routine)->number == 1, !(*routine)->bytes);
+	}
+	user_code_free(&user);
+	user_code_free(&loaded);
+	blob_free(&note);
+	free(bytes);
+}
+
 static void arm64_branches_are_decoded(void)
 {
 	static const struct {
@@ -696,6 +727,7 @@ int main(void)
 		TEST_CASE(an_unknown_record_is_skipped_but_no_sample_is),
 		TEST_CASE(
 			compressed_records_cut_through_samples_that_take_no_room),
+		TEST_CASE(past_the_limit_the_coldest_user_code_is_left_out),
 		TEST_CASE(arm64_branches_are_decoded),
 	};
 

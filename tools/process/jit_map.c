@@ -130,6 +130,7 @@ static void parse_dump_record(struct jit_map *map, dump_index *loaded,
 		vec_push(loaded, (struct dumped){ get64(record + LOAD_INDEX),
 						  symbol.name });
 	} else if (get32(record) == DUMP_MOVE && size >= MOVE_END &&
+		   loaded->count &&
 		   vec_has(loaded, get64(record + MOVE_INDEX))) {
 		at = vec_count_below(loaded, get64(record + MOVE_INDEX));
 		symbol.start = get64(record + MOVE_ADDRESS);

@@ -3,6 +3,7 @@
  * small-jit HOW [PROGRAM...]: runs two functions, one after the other, and then PROGRAM.
  * With HOW "file" they run where they are. Otherwise both are copied to one address, and are
  * announced in a perf "map", in a jit"dump", or as the JVM does, only the last one and "late".
+ * "endless" is "map" with the first function alone, until it is killed.
  * It prints the time between the two, on CLOCK_MONOTONIC.
  */
 #include <err.h>
@@ -31,6 +32,17 @@ __attribute__((section("multiplying"), noinline)) u64 multiply(u64 rounds)
 {
 	u64 value = 1;
 
+	/* A USDT probe that is never hit, and so costs a debugger nothing. */
+	if (rounds == 1)
+		__asm__ volatile("0: nop\n"
+				 ".pushsection .note.stapsdt, \"\", %note\n"
+				 ".balign 4\n"
+				 ".long 8, 2f - 1f, 3\n"
+				 ".asciz \"stapsdt\"\n"
+				 "1: .quad 0b, 0, 0\n"
+				 ".asciz \"test\", \"once\", \"\"\n"
+				 "2: .balign 4\n"
+				 ".popsection");
 	while (rounds--)
 		value = value * 0x1357 + rounds;
 	return value;
@@ -110,6 +122,8 @@ static void run_copy(const char *how, const u8 *start, const u8 *stop,
 	}
 	if (!is_late)
 		spin((loop *)page);
+	while (!strcmp(how, "endless"))
+		spin((loop *)page);
 }
 
 int main(int argc, char **argv)
@@ -117,7 +131,8 @@ int main(int argc, char **argv)
 	bool in_place;
 
 	if (argc < 2)
-		errx(1, "usage: small-jit file|map|dump|late [PROGRAM...]");
+		errx(1,
+		     "usage: small-jit file|map|dump|late|endless [PROGRAM...]");
 	in_place = !strcmp(argv[1], "file");
 	if (in_place)
 		spin(multiply);
