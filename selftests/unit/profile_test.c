@@ -503,6 +503,7 @@ static void noise_is_no_effect(void)
 		alarms += !!count_significant(5, &seed, 0, NULL);
 	EXPECT(alarms <= 2);
 	EXPECT_EQ(1, count_significant(5, &seed, 100, "return thunk"));
+	EXPECT_EQ(1, count_significant(2, &seed, 100, "return thunk"));
 	EXPECT_EQ(1, count_significant(1, &seed, 390, NULL));
 }
 

@@ -64,20 +64,41 @@ static void add_side(struct tallies *tallies, int side)
 	}
 }
 
+/* Whether each run of @side has the cause, and so many samples of it that the other cannot lack it by chance. */
+static bool is_one_sided(const struct tallies *tallies,
+			 const struct tallied *cause, int side, double chance)
+{
+	double own = (double)tallies->profiles[side]->event->count.samples,
+	       others = (double)tallies->profiles[!side]->event->count.samples;
+	u64 samples = 0;
+
+	for (size_t run = 0; run < tallies->runs[side]; run++) {
+		if (!cause->runs[side][run].samples)
+			return false;
+		samples += cause->runs[side][run].samples;
+	}
+	return pow(own / (own + others), (double)samples) < chance;
+}
+
 /* One run says nothing of how runs vary. Only a cause that one side lacks is then certain. */
 static struct effect effect_of(const struct tallies *tallies,
 			       const struct tallied *cause)
 {
 	struct estimate this = estimate_mean(cause->runs[0], tallies->runs[0]);
 	struct estimate other = estimate_mean(cause->runs[1], tallies->runs[1]);
-	struct interval range = difference_interval(
-		this, other,
-		CHANCE_OF_ERROR / (double)tallies->causes.all.count);
+	double chance = CHANCE_OF_ERROR / (double)tallies->causes.all.count,
+	       difference = this.mean - other.mean;
+	struct interval range = difference_interval(this, other, chance);
 	bool can_tell = (this.runs > 1 && other.runs > 1) || this.mean == 0 ||
 			other.mean == 0;
 
-	return (struct effect){ cause->key.name, cause->option,
-				this.mean - other.mean, range,
+	/* However its runs vary, such a cause is not zero, so its near end is reckoned as a factor. */
+	if (other.mean == 0 && is_one_sided(tallies, cause, 0, chance))
+		range.low = difference * exp(range.low / difference - 1);
+	if (this.mean == 0 && is_one_sided(tallies, cause, 1, chance))
+		range.high = difference * exp(range.high / difference - 1);
+	return (struct effect){ cause->key.name, cause->option, difference,
+				range,
 				can_tell && (range.low > 0 || range.high < 0) };
 }
 
