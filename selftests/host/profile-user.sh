@@ -108,10 +108,10 @@ test_nothing_but_code_is_saved() {
 
 test_saving_again_keeps_what_was_caught() {
 	cp -r "$CAPTURE/jits" p
-	vmlinux-profile p --folded >before
+	vmlinux-profile p --annotate '* <jit>' >before
 	cp -r p other
 	vmlinux-snapshot "${DISK[@]}" --live other --perf p
-	vmlinux-profile p --folded | diff before -
+	vmlinux-profile p --annotate '* <jit>' | diff before -
 }
 
 run_tests

@@ -109,6 +109,7 @@ static u64 hash_symbol(const struct profile_code *code, u64 address,
 	while (name[plain] > ' ' && name[plain] < 0x7f && name[plain] != '\\')
 		plain++;
 	return code_segment(code, address) && plain &&
+			       !is_mapping_symbol(name) &&
 			       strcmp(name, "_text") != 0 &&
 			       strcmp(name, "_etext") != 0 ?
 		       crc32(address, (const u8 *)name, plain) :

@@ -44,8 +44,8 @@ static int await_perf(pid_t pid, struct catcher *catcher)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int run_recorder(const char *const *argv, bool needs_stdout,
-			struct catcher *catcher, int *status)
+int run_recorder(const char *const *argv, bool needs_stdout,
+		 struct catcher *catcher, int *status)
 {
 	sighandler_t before[ARRAY_SIZE(ending_signals)];
 	posix_spawn_file_actions_t actions;

@@ -20,6 +20,12 @@ struct record_request {
 int record_profile(const struct record_request *request,
 		   const struct verify_options *files);
 
+struct catcher;
+
+/* Runs perf, and catches user code until it ends. Leaves its status as a shell gives it. */
+int run_recorder(const char *const *argv, bool needs_stdout,
+		 struct catcher *catcher, int *status);
+
 /* user_gather.c: Looks up the user code of each sample and frame, to be saved with a recording. */
 
 /* For struct profile_request. A recording that cannot be read has none. */
