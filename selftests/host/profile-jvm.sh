@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../profile/host.sh"
 
 "$VM/fetch-userland" trixie-java "$DEB_ARCH"
-capture saving user_profiles trixie-java java
+capture checking user_profiles trixie-java java
 
 test_the_hot_loop_has_its_samples() {
 	report java --annotate '*Hot.checksum*'

@@ -7,7 +7,7 @@
 # shellcheck source=../profile/host.sh
 . "$(dirname "$0")/../profile/host.sh"
 
-capture saving user_profiles trixie usdt debugged clock running
+capture checking user_profiles trixie usdt debugged clock running
 
 test_a_usdt_probe_and_a_breakpoint_are_marked() {
 	local marks='[.listings[].instructions[] | select(.mechanism) | "\(.mechanism): \(.detail)"] | unique | join(",")'

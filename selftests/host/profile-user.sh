@@ -8,7 +8,7 @@
 # shellcheck source=../profile/host.sh
 . "$(dirname "$0")/../profile/host.sh"
 
-capture saving user_profiles trixie jits programs probed node
+capture checking user_profiles trixie jits programs probed node
 
 # instructions_of FILTER: the listings that it selects, in ./listed as "SAMPLES TEXT".
 instructions_of() {

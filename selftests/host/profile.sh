@@ -8,9 +8,9 @@
 # shellcheck source=../profile/host.sh
 . "$(dirname "$0")/../profile/host.sh"
 
-capture saving profiles mitigations=off fast
+capture checking profiles mitigations=off fast
 FAST=$CAPTURE/fast
-capture saving profiles "$STUFFED" slow traced changing
+capture checking profiles "$STUFFED" slow traced changing
 PROFILES=$CAPTURE
 ln -sfn "$FAST" "$PROFILES/fast"
 
