@@ -73,14 +73,6 @@ static void report_failure(const struct report_options *options)
 	free(error);
 }
 
-/* Until the run has ended in an orderly way; running out of memory ends it at once. */
-static const char *metrics_at_risk;
-
-static void withdraw_metrics_at_risk(void)
-{
-	withdraw_metrics(metrics_at_risk);
-}
-
 /* A closed pipe ends us quietly, but only once the metrics are written. */
 static void hold_sigpipe(bool hold)
 {
@@ -98,13 +90,12 @@ int main(int argc, char **argv)
 
 	signal(SIGPIPE, SIG_DFL);
 	status = parse_options(argc, argv, &options);
-	metrics_at_risk = options.report.metrics_file;
-	atexit(withdraw_metrics_at_risk);
-	hold_sigpipe(metrics_at_risk && !options.watch);
+	guard_metrics(options.report.metrics_file);
+	hold_sigpipe(options.report.metrics_file && !options.watch);
 	status = status ?: check_options(&options) ?: run(&options);
 	if (status < 0)
 		report_failure(&options.report);
-	metrics_at_risk = NULL;
+	guard_metrics(NULL);
 	hold_sigpipe(false);
 	if (fflush(stdout) || ferror(stdout))
 		status = fail(

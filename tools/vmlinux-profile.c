@@ -105,14 +105,15 @@ static int run(const struct profile_command *options)
 int main(int argc, char **argv)
 {
 	struct profile_command options = {};
-	int result = parse_profile_command(argc, argv, &options) ?:
-								   run(&options);
+	int result = parse_profile_command(argc, argv, &options);
 
+	guard_metrics(options.metrics_file);
+	result = result ?: run(&options);
 	if (!result && (fflush(stdout) || ferror(stdout)))
 		result = fail(
 			"cannot write the report: %m. Send it somewhere else.");
-	if (result)
-		withdraw_metrics(options.metrics_file);
+	if (!result)
+		guard_metrics(NULL);
 	if (result && options.json)
 		print_json_error(stdout, last_error());
 	if (result)

@@ -139,7 +139,7 @@ static void exit_on_lost_page(int number)
 
 	(void)number;
 	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(EXIT_TROUBLE);
+	quick_exit(EXIT_TROUBLE);
 }
 
 static bool map_file(struct blob *blob, int fd, size_t size)

@@ -81,8 +81,9 @@ test_nor_is_one_that_is_built_into_the_kernel() {
 	expect_match secret/disk vmlinux
 	make_profile --vmlinux "$PWD/vmlinux"
 	rm vmlinux
-	expect_status 0 vmlinux-profile profile
-	expect_no_match . stderr
+	expect_status 0 vmlinux-profile profile --json
+	# The guest's programs are not on this machine.
+	expect_jq '[]' '.warnings | map(select(.text | test("could not be had, such as /usr") | not))'
 	python3 -c 'import sys; all = sys.stdin.buffer.read(); name = sys.argv[1].encode()
 sys.stdout.buffer.write(all[all.index(name) + 256:])' "$PWD/vmlinux" <profile/kcore_dir/kcore >carried
 	zstd -dcf carried >unpacked 2>stderr || true # other notes follow it

@@ -173,13 +173,23 @@ test_an_io_error_is_not_a_missing_file() {
 	put loop "$MODULES/extra/other.ko"
 	mkdir root/efi && mv root/boot/vmlinuz-* root/efi/linux
 	for fault in "pread64 $MODULES/extra/other.ko" "getdents64 $MODULES/extra" \
-		'pread64 root/efi/linux' 'getdents64 root/efi'; do
+		'mmap,read,pread64 root/efi/linux' 'getdents64 root/efi'; do
 		# shellcheck disable=SC2086
 		expect_status 2 failing $fault "${run[@]}"
 		cat stdout stderr >all
 		expect_match 'Input/output error' all
 		expect_no_match 'found no image|no loop.ko' all
 	done
+}
+
+# In a file that is mapped, as the image is, an I/O error arrives as SIGBUS.
+test_a_lost_page_leaves_no_metrics() {
+	local run=(verify-vmlinux "${DISK[@]}" --live "$SAMPLE/copy" --metrics-file metrics)
+	expect_status 0 "${run[@]}"
+	[[ -s metrics ]]
+	expect_status 2 strace -o /dev/null -e inject=close:signal=BUS -P "$VMLINUZ" "${run[@]}"
+	expect_match 'became unreadable' stderr
+	[[ ! -e metrics ]]
 }
 
 test_a_refusal_is_not_a_missing_file() {

@@ -23,27 +23,31 @@ test_thousand_changes_are_found() {
 	python3 -B "$TOP/selftests/host/plant.py" "$SAMPLE/snapshot" verify-vmlinux "${DISK[@]}"
 }
 
-# hunks FILE NAME...
-hunks() {
-	check "$1" --diff --only "$MECHANISMS" "${@:2}" | sed -n '/^mechanism /,$p'
+hunks_in() {
+	sed -n '/^mechanism /,$p' "$1"
 }
 
 # A glob has the whole kernel replayed, and plain names only their own code.
 test_a_few_functions_get_what_the_whole_check_gives_them() {
-	local file names
+	local file names at some narrowed=0
 	MECHANISMS=$(check "$SAMPLE/snapshot" --json | jq -r '.summary.mechanisms | keys | join(",")')
 	mapfile -t names < <(check "$SAMPLE/snapshot" --json --diff |
-		jq -r '.sites | map(select(.symbol | test("^[a-z]\\w+$"))) | group_by([.mechanism, .module != null])[] |
+		jq -r '.sites | map(select(.symbol // "" | test("^[a-z]\\w+$"))) | group_by([.mechanism, .module != null])[] |
 			.[range(0; length; length / 40 | ceil)].symbol' |
 		grep -vxFf <(awk '$2 !~ /[tT]/ || seen[$3]++ { sub(/\..*/, "", $3); print $3 }' "$SAMPLE/kallsyms") | sort -u)
 	((${#names[@]} > 100))
-	for file in "$SAMPLE"/{snapshot,copy}; do
-		check "$file" "${names[@]}" >few
-		check "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}" >whole
-		expect_match '^Left out: variables\.$' few
+	for ((at = 0; at < ${#names[@]}; at += 50)); do
+		some=("${names[@]:at:50}")
+		for file in "$SAMPLE"/{copy,snapshot}; do
+			check "$file" --diff --only "$MECHANISMS" "${some[@]}" >few
+			check "$file" --diff --only "$MECHANISMS" "${some[@]}" "[${some[0]::1}]${some[0]:1}" >whole
+			diff <(hunks_in few) <(hunks_in whole)
+		done
+		# Only a whole check looks at function pointers. It also runs if a part cannot be settled alone.
 		expect_match '^Left out: variables other than function pointers' whole
-		diff <(hunks "$file" "${names[@]}") <(hunks "$file" "${names[@]}" "[${names[0]::1}]${names[0]:1}")
+		! grep -qx 'Left out: variables.' few || ((++narrowed))
 	done
+	((narrowed * 100 >= ${#names[@]}))
 }
 
 run_tests

@@ -72,3 +72,19 @@ bool save_metrics(const struct report_options *options, struct report *report)
 		options->metrics_file, last_error());
 	return false;
 }
+
+static const char *metrics_at_risk;
+
+static void withdraw_metrics_at_risk(void)
+{
+	withdraw_metrics(metrics_at_risk);
+}
+
+void guard_metrics(const char *path)
+{
+	metrics_at_risk = path;
+	if (path) {
+		atexit(withdraw_metrics_at_risk);
+		at_quick_exit(withdraw_metrics_at_risk);
+	}
+}

@@ -230,5 +230,7 @@ int write_metrics_file(const char *path, const char *text, size_t size,
 		       const char *const *inputs, size_t nr_inputs);
 /* Removes an earlier run's metrics, where no new ones can be written. It needs no memory. */
 void withdraw_metrics(const char *path);
+/* Until it is called with NULL, ending the program does that too, as a lack of memory or a lost page does. */
+void guard_metrics(const char *path);
 
 #endif
