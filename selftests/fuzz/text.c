@@ -24,8 +24,8 @@ static struct blob save_lists(const u8 *bytes, size_t size, bool as_records)
 					       sizeof(struct bpf_entry),
 					       sizeof(struct data_word) };
 	const size_t head = 16;
-	struct blob note = { xcalloc(NR_STATE_LISTS, head + align_up(size, 4)),
-			     0, 0 };
+	struct blob note = { .bytes = xcalloc(NR_STATE_LISTS,
+					      head + align_up(size, 4)) };
 
 	_Static_assert(ARRAY_SIZE(record_sizes) == NR_STATE_LISTS,
 		       "each list needs its size");
