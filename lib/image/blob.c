@@ -215,3 +215,20 @@ char *read_text_at(int folder, const char *path)
 	}
 	return (char *)text.bytes;
 }
+
+int open_regular(const char *path, int flags)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC | flags), fd = -1;
+	struct stat status;
+	char *link;
+
+	if (handle < 0)
+		return -1;
+	link = xasprintf("/proc/self/fd/%d", handle);
+	errno = EINVAL;
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
+		fd = open(link, O_RDONLY | O_CLOEXEC);
+	free(link);
+	close(handle);
+	return fd;
+}

@@ -25,9 +25,6 @@ struct mapped_file *mapped_file_open(const struct process *process,
 				     const struct mapping *mapping);
 void mapped_file_close(struct mapped_file *file);
 
-/* Opens nothing else: a device or a pipe could block, or act on being opened. */
-int open_regular(const char *path, int flags);
-
 /* layout.c */
 
 enum image_kind {

@@ -8,23 +8,6 @@
 #include "image/blob.h"
 #include "process/layout.h"
 
-int open_regular(const char *path, int flags)
-{
-	int handle = open(path, O_PATH | O_CLOEXEC | flags), fd = -1;
-	struct stat status;
-	char *link;
-
-	if (handle < 0)
-		return -1;
-	link = xasprintf("/proc/self/fd/%d", handle);
-	errno = EINVAL;
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(link, O_RDONLY | O_CLOEXEC);
-	free(link);
-	close(handle);
-	return fd;
-}
-
 /*
  * Returns 0, ESTALE for another file, or an errno value. On btrfs and overlayfs,
  * stat() and the maps can give one file two numbers, so we map it too.

@@ -399,31 +399,3 @@ int profile_open(struct profile *profile, const char *path,
 	find_owners(profile);
 	return 0;
 }
-
-void profile_close(struct profile *profile)
-{
-	struct item_table *tables[] = { &profile->texts,  &profile->bins,
-					&profile->causes, &profile->functions,
-					&profile->sites,  &profile->stacks };
-
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		table_free(tables[i]);
-	vec_for_each(warning, &profile->warnings)
-		free(*warning);
-	vec_free(&profile->warnings);
-	vec_free(&profile->changes);
-	vec_free(&profile->moment_times);
-	vec_free(&profile->unseen);
-	patches_close(&profile->patches);
-	user_code_free(&profile->user);
-	recorded_events_free(&profile->events);
-	sources_free(profile->sources);
-	verification_free(&profile->run);
-	code_close(&profile->code);
-	tasks_free(&profile->tasks);
-	perf_file_close(&profile->file);
-	if (profile->scratch)
-		remove_tree(profile->scratch);
-	free(profile->scratch);
-	free(profile->path);
-}

@@ -140,13 +140,16 @@ struct user_spot find_user_code(struct user_code *user, s32 pid, u64 time,
 const struct user_routine *user_target(struct user_code *user,
 				       const struct user_routine *from,
 				       u64 address);
+void user_code_free(struct user_code *user);
+
+/* user_routine.c */
+
 /* Copies @name. */
 struct user_routine *new_user_routine(struct user_code *user,
 				      struct vp_range range, const char *name,
 				      struct user_file *file);
 /* It takes over @bytes, which live as long as @user. */
 const u8 *user_keep(struct user_code *user, u8 *bytes);
-void user_code_free(struct user_code *user);
 
 /* user_file.c: Programs, libraries and the vDSO. */
 

@@ -10,7 +10,6 @@
 #include <zlib.h>
 
 #include "image/search.h"
-#include "process/layout.h"
 #include "snapshot/kernel.h"
 #include "snapshot/output.h"
 
