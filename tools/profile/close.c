@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Frees a profile, whether it was opened for a report or only to gather its user code. */
+#include "output/source.h"
 #include "profile/profile.h"
 #include "profile/record.h"
 
