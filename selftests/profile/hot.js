@@ -7,5 +7,7 @@ function checksum(rounds) {
 	return sum;
 }
 
-for (const end = Date.now() + 4000; Date.now() < end;)
+// V8 would inline it at some moment. A fixed amount of work keeps its share on a busy machine too.
+require('v8').setFlagsFromString('--no-turbo-inlining');
+for (let call = 0; call < 20000; call++)
 	checksum(100000);
