@@ -6,7 +6,6 @@
 #include "process/pid.h"
 #include "profile/record.h"
 #include "snapshot/kernel.h"
-#include "snapshot/profile.h"
 
 static const char help[] =
 	"Usage: vmlinux-snapshot [OPTION]... [-o FILE] [--perf PROFILE] [--lines DIR]\n"
@@ -114,9 +113,7 @@ static int run(const struct options *options)
 		return save_with_profile(
 			&(struct profile_request){ .path = options->profile,
 						   .snapshot = options->output,
-						   .files = &options->files,
-						   .gather_user_code =
-							   gather_user_code },
+						   .files = &options->files },
 			complain);
 	return save_kernel(options->output, &options->files, complain);
 }

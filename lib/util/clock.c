@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
-
 #include "util/memory.h"
 #include "util/util.h"
 
-static u64 read_clock(clockid_t clock)
+u64 read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(clock, &now);
-	return now.tv_sec * SECOND + now.tv_nsec;
+	return clock_gettime(clock, &now) ? 0 :
+					    now.tv_sec * SECOND + now.tv_nsec;
+}
+
+time_t boot_time(void)
+{
+	return (time_t)((read_clock(CLOCK_REALTIME) -
+			 read_clock(CLOCK_BOOTTIME)) /
+			SECOND);
 }
 
 u64 clock_now(void)

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "common/portable.h"
 
@@ -48,6 +49,9 @@ static inline bool fits(u64 offset, u64 size, u64 total)
 #define SECOND (1000 * MILLISECOND)
 
 u64 clock_now(void);
+/* 0 if there is no such clock. */
+u64 read_clock(clockid_t clock);
+time_t boot_time(void);
 
 /* Both return a string to free(): "2025-03-01T12:00:00.250Z", and "2025-03-01 13:00:00.250". */
 char *utc_date(u64 moment);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which instruction and which cause a sample counts for, and how far that can be believed. */
 #include <math.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "ktap.h"
@@ -661,6 +662,50 @@ static void past_the_limit_the_coldest_user_code_is_left_out(void)
 	free(bytes);
 }
 
+/* The process is this one, and its "code" a page that has been written to. */
+static const struct user_routine *form_caught_with(struct user_code *user,
+						   u64 kept_bytes)
+{
+	static _Alignas(1 << 16) u8 code[1 << 16], on_disk[16];
+	static struct recorded_file recorded = { .path = "program" };
+	static struct user_file file = { .key = { &recorded } };
+	struct mapping mapping = { .start = (uintptr_t)code,
+				   .end = (uintptr_t)code + sizeof(code) };
+	struct caught_process caught = { .pid = getpid(), .gone = 30 },
+			      *all = &caught;
+	struct catcher catcher = { .processes = { &all, 1, 1 } };
+	struct user_routine *plain = new_user_routine(
+				    user,
+				    (struct vp_range){ 0, sizeof(on_disk) },
+				    "f", &file),
+			    *form;
+
+	code[0] = 1;
+	plain->bytes = on_disk;
+	EXPECT(!process_open(&caught.process, caught.pid));
+	EXPECT(sweep_mapping(&caught, &mapping, true, &kept_bytes));
+	end_sweep(&caught, (struct sweep){ 10, 11 });
+	user->catcher = &catcher;
+	form = form_at(user, plain, caught.pid, 20, mapping.start);
+	user->catcher = NULL;
+	process_close(&caught.process);
+	free_pages(&caught);
+	vec_free(&caught.sweeps);
+	return form;
+}
+
+static void a_patched_function_is_never_shown_with_its_files_bytes(void)
+{
+	struct user_code user = { .has_our_clock = true };
+	const struct user_routine *form = form_caught_with(&user, 0);
+
+	EXPECT(form->bytes && form->bytes[0] == 1);
+	EXPECT_EQ(1, form->sites.count);
+	EXPECT(!form_caught_with(&user, (u64)CAUGHT_PAGES_LIMIT_MIB << 20)
+			->bytes);
+	user_code_free(&user);
+}
+
 static void arm64_branches_are_decoded(void)
 {
 	static const struct {
@@ -729,6 +774,8 @@ int main(void)
 		TEST_CASE(
 			compressed_records_cut_through_samples_that_take_no_room),
 		TEST_CASE(past_the_limit_the_coldest_user_code_is_left_out),
+		TEST_CASE(
+			a_patched_function_is_never_shown_with_its_files_bytes),
 		TEST_CASE(arm64_branches_are_decoded),
 	};
 

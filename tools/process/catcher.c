@@ -27,15 +27,6 @@ struct watched {
 		*caught; /* NULL until it has run, or if it cannot be read */
 };
 
-static u64 read_clock(clockid_t clock)
-{
-	struct timespec time;
-
-	return clock_gettime(clock, &time) ?
-		       0 :
-		       time.tv_sec * SECOND + time.tv_nsec;
-}
-
 static void note_growth(struct jit_log *log, u64 now)
 {
 	u64 known = log->growths.count ? vec_last(&log->growths)->size : 0,

@@ -94,12 +94,12 @@ void free_pages(struct caught_process *process);
 /* What a range held in each of the sweeps from @first to @last. */
 struct code_form {
 	size_t first, last;
-	u8 *bytes; /* NULL: part of it was not there */
+	u8 *bytes; /* NULL: part of it was not there, or past the limit */
 };
 
 typedef VEC(struct code_form) form_list;
 
-/* @file has the bytes for pages that were not kept, or is NULL. */
+/* @file has the bytes for pages that were never written, or is NULL. */
 form_list forms_of(struct caught_process *process, struct vp_range range,
 		   const u8 *file);
 void forms_free(form_list *forms);

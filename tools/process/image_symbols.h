@@ -40,10 +40,17 @@ struct jit_map {
 void jit_map_parse(struct jit_map *map, char *text, size_t size);
 /* The same for a map or a jitdump, but it leaves all symbols in their order. */
 void jit_log_parse(struct jit_map *map, char *text, size_t size);
-/* The process's own map in its /tmp, which is @folder here. Without one, -1 and an error or ENOENT. */
+#define ANY_OWNER ((uid_t)-1)
+/* If it can be that of such a process. Otherwise -1 and an error, or ENOENT. */
+int jit_log_open(const char *path, uid_t owner, time_t started);
+/* The same for the process's own map in its /tmp, which is @folder here. */
 int jit_map_open(const struct process *process, const char *folder);
 /* Having no map is fine. An error leaves what could be used in @map. */
 int jit_map_load(struct jit_map *map, const struct process *process);
 void jit_map_free(struct jit_map *map);
+
+/* For a tsearch() tree of items that begin with a start and a size. */
+int equal_if_overlapping(const void *left, const void *right);
+void keep_node(void *node);
 
 #endif

@@ -57,15 +57,15 @@ static bool parse_line(char *line, struct jit_symbol *symbol)
 	return *line && symbol->size <= UINT64_MAX - symbol->start;
 }
 
-static int equal_if_overlapping(const void *left, const void *right)
+int equal_if_overlapping(const void *left, const void *right)
 {
-	const struct jit_symbol *a = left, *b = right;
+	const struct vp_range *a = left, *b = right;
 
 	return (a->start >= b->start + b->size) -
 	       (b->start >= a->start + a->size);
 }
 
-static void keep_node(void *node)
+void keep_node(void *node)
 {
 	(void)node;
 }
@@ -172,35 +172,42 @@ void jit_map_parse(struct jit_map *map, char *text, size_t size)
 }
 
 /* Anyone can write to /tmp, and process IDs come round again. */
-static int check_map(const struct process *process, int fd)
+static int check_log(int fd, uid_t owner, time_t started)
 {
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return fail("%m");
-	if (status.st_uid && status.st_uid != process->uid)
+	if (status.st_uid && owner != ANY_OWNER && status.st_uid != owner)
 		return fail("it belongs to another user");
-	if (status.st_mtime + CLOCK_SLACK_SECONDS < process->started)
+	if (status.st_mtime + CLOCK_SLACK_SECONDS < started)
 		return fail("it is older than the process");
 	return (u64)status.st_size > BLOB_LIMIT ?
 		       fail("it is larger than %d MiB", BLOB_LIMIT_MIB) :
 		       0;
 }
 
-int jit_map_open(const struct process *process, const char *folder)
+int jit_log_open(const char *path, uid_t owner, time_t started)
 {
-	char *path = xasprintf("%s/perf-%d.map", folder, process->inner_pid);
 	int fd = open_regular(path, O_NOFOLLOW);
 
-	free(path);
 	if (fd < 0)
 		return fail("%s", errno == EINVAL ? "it is not a plain file" :
 						    strerror(errno));
-	if (!check_map(process, fd))
+	if (!check_log(fd, owner, started))
 		return fd;
 	close(fd);
 	errno = EPERM;
 	return -1;
+}
+
+int jit_map_open(const struct process *process, const char *folder)
+{
+	char *path = xasprintf("%s/perf-%d.map", folder, process->inner_pid);
+	int fd = jit_log_open(path, process->uid, process->started);
+
+	free(path);
+	return fd;
 }
 
 int jit_map_load(struct jit_map *map, const struct process *process)

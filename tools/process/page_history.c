@@ -7,7 +7,8 @@
 
 struct page_form {
 	u64 sweep; /* the first that found it so */
-	u8 *bytes; /* NULL: it was not there */
+	u8 *bytes; /* NULL: it was not there, or there was no room for it */
+	bool had_no_room;
 };
 
 struct caught_page {
@@ -20,19 +21,24 @@ struct caught_page {
 
 /* Returns whether it has changed. */
 static bool keep_page(struct caught_process *process, u64 address,
-		      const u8 *bytes)
+		      const u8 *bytes, u64 *kept_bytes)
 {
 	struct caught_page *page =
 		table_item(&process->pages, struct caught_page, address);
-	const u8 *last = page->forms.count ? vec_last(&page->forms)->bytes :
-					     NULL;
+	struct page_form last = page->forms.count ? *vec_last(&page->forms) :
+						    (struct page_form){};
+	bool is_full = *kept_bytes >> 20 >= CAUGHT_PAGES_LIMIT_MIB;
 	u64 size = process->process.page_size;
 
 	page->seen = process->sweeps.count + 1;
-	if (last && !memcmp(last, bytes, size))
+	if (last.had_no_room ||
+	    (last.bytes && !memcmp(last.bytes, bytes, size)))
 		return false;
-	vec_push(&page->forms, (struct page_form){ process->sweeps.count,
-						   xmemdup(bytes, size) });
+	*kept_bytes += is_full ? 0 : size;
+	vec_push(&page->forms,
+		 (struct page_form){ process->sweeps.count,
+				     is_full ? NULL : xmemdup(bytes, size),
+				     is_full });
 	return true;
 }
 
@@ -52,7 +58,7 @@ bool sweep_mapping(struct caught_process *caught, const struct mapping *mapping,
 		   bool only_private, u64 *kept_bytes)
 {
 	const struct process *process = &caught->process;
-	u64 before = *kept_bytes;
+	bool has_changed = false;
 	u8 chunk[CHUNK];
 
 	for (struct vp_range run = { mapping->start, 0 };
@@ -62,14 +68,13 @@ bool sweep_mapping(struct caught_process *caught, const struct mapping *mapping,
 			u64 size = read_pages(process, at, chunk,
 					      min_u64(CHUNK, end - at));
 
-			for (u64 page = 0;
-			     page + process->page_size <= size &&
-			     *kept_bytes >> 20 < CAUGHT_PAGES_LIMIT_MIB;
+			for (u64 page = 0; page + process->page_size <= size;
 			     page += process->page_size)
-				if (keep_page(caught, at + page, chunk + page))
-					*kept_bytes += process->page_size;
+				has_changed |= keep_page(caught, at + page,
+							 chunk + page,
+							 kept_bytes);
 		}
-	return *kept_bytes != before;
+	return has_changed;
 }
 
 void end_sweep(struct caught_process *process, struct sweep sweep)
@@ -77,8 +82,8 @@ void end_sweep(struct caught_process *process, struct sweep sweep)
 	table_for_each(struct caught_page, page, &process->pages)
 		if (page->seen == process->sweeps.count)
 			vec_push(&page->forms,
-				 (struct page_form){ process->sweeps.count,
-						     NULL });
+				 (struct page_form){
+					 .sweep = process->sweeps.count });
 	vec_push(&process->sweeps, sweep);
 }
 
@@ -92,9 +97,9 @@ void free_pages(struct caught_process *process)
 	table_free(&process->pages);
 }
 
-/* The page's bytes in that sweep, or NULL. Lowers *@next to the sweep that changed them. */
-static const u8 *page_in(const struct caught_process *process, u64 address,
-			 size_t sweep, size_t *next)
+/* The page in that sweep. Lowers *@next to the sweep that changed it. */
+static struct page_form page_in(const struct caught_process *process,
+				u64 address, size_t sweep, size_t *next)
 {
 	const struct caught_page *page =
 		table_find(&process->pages, &address, sizeof(address));
@@ -102,7 +107,7 @@ static const u8 *page_in(const struct caught_process *process, u64 address,
 
 	if (page && count < page->forms.count)
 		*next = min_u64(*next, page->forms.items[count].sweep);
-	return count ? page->forms.items[count - 1].bytes : NULL;
+	return count ? page->forms.items[count - 1] : (struct page_form){};
 }
 
 static struct code_form form_from(const struct caught_process *process,
@@ -116,14 +121,15 @@ static struct code_form form_from(const struct caught_process *process,
 
 	for (u64 at = 0, size; at < range.size; at += size) {
 		u64 inside = (range.start + at) % page_size;
-		const u8 *page = page_in(process, range.start + at - inside,
-					 sweep, &next);
+		struct page_form page = page_in(
+			process, range.start + at - inside, sweep, &next);
 
 		size = min_u64(page_size - inside, range.size - at);
-		if (page || file)
-			memcpy(bytes + at, page ? page + inside : file + at,
+		is_whole &= page.bytes || (file && !page.had_no_room);
+		if (is_whole)
+			memcpy(bytes + at,
+			       page.bytes ? page.bytes + inside : file + at,
 			       size);
-		is_whole &= page || file;
 	}
 	if (!is_whole)
 		free(bytes);

@@ -91,15 +91,6 @@ static int cannot_read(const struct process *process)
 		process->pid);
 }
 
-static time_t start_time(const char *stat)
-{
-	struct timespec uptime;
-
-	clock_gettime(CLOCK_BOOTTIME, &uptime);
-	return time(NULL) - uptime.tv_sec +
-	       stat_field(stat, STAT_START_TIME) / sysconf(_SC_CLK_TCK);
-}
-
 static int read_identity(struct process *process)
 {
 	char *stat = read_text_at(process->folder, "stat");
@@ -108,7 +99,8 @@ static int read_identity(struct process *process)
 	if (!stat)
 		return cannot_read(process);
 	is_kernel_thread = stat_field(stat, STAT_FLAGS) & KERNEL_THREAD_FLAG;
-	process->started = start_time(stat);
+	process->started = boot_time() + stat_field(stat, STAT_START_TIME) /
+						 sysconf(_SC_CLK_TCK);
 	free(stat);
 	process->name = read_name(process->folder, "comm");
 	process->uid = status_number(process->folder, "status", "\nUid:");

@@ -173,10 +173,10 @@ static void sum_code(void *argument)
 
 	vec_for_each(segment, &code->kcore.segments)
 		if (segment->flags & PF_X) {
-			code->sum = digest_sum(code->sum,
-					       code->kcore.blob.bytes +
-						       segment->offset,
-					       segment->size);
+			code->sum = crc32_z(code->sum,
+					    code->kcore.blob.bytes +
+						    segment->offset,
+					    segment->size);
 			blob_release_range(&code->kcore.blob, segment->offset,
 					   segment->size);
 		}
@@ -195,7 +195,7 @@ static int read_kallsyms(struct profile_code *code, int folder, u32 *sum)
 			    last_error());
 	if (!blob_has_at(&code->kallsyms, code->kallsyms.size - 1, "\n"))
 		return fail("its " KCORE_DIR "/kallsyms is cut short");
-	*sum = digest_sum(0, code->kallsyms.bytes, code->kallsyms.size);
+	*sum = crc32_z(0, code->kallsyms.bytes, code->kallsyms.size);
 	read_routines(code);
 	return code->saved.count ? 0 :
 				   fail("its " KCORE_DIR

@@ -67,10 +67,11 @@ static void put_sized(message *to, u32 field, const void *bytes, size_t size)
 	to->count += size;
 }
 
-static void put_and_free(message *to, u32 field, message *inner)
+/* Frees @inner. */
+static void put_message(message *to, u32 field, message inner)
 {
-	put_sized(to, field, inner->items, inner->count);
-	vec_free(inner);
+	put_sized(to, field, inner.items, inner.count);
+	vec_free(&inner);
 }
 
 /* A message whose fields are numbers, counted from 1. */
@@ -85,11 +86,6 @@ static message numbers(const u64 *values, size_t count)
 
 #define NUMBERS(...) \
 	numbers((u64[]){ __VA_ARGS__ }, ARRAY_SIZE(((u64[]){ __VA_ARGS__ })))
-
-static void put_message(message *to, u32 field, message inner)
-{
-	put_and_free(to, field, &inner);
-}
 
 /* Counts from 1. Sets *@is_new if the table lacked that key. */
 static u64 id_of(struct item_table *table, const void *key, size_t size,
@@ -145,7 +141,7 @@ static u64 location_id(struct pprof *pprof, const struct routine *routine,
 	/* Its ID, mapping and address; then its line, which names the function. */
 	location = NUMBERS(id, 1, address);
 	put_message(&location, 4, NUMBERS(function_id(pprof, routine)));
-	put_and_free(&pprof->whole, LOCATION, &location);
+	put_message(&pprof->whole, LOCATION, location);
 	return id;
 }
 
@@ -173,21 +169,21 @@ static u64 address_of(const struct pprof *pprof, const struct bin *bin)
 static void put_sample(struct pprof *pprof, struct stack *stack)
 {
 	const struct sample_cause *cause = stack->bin->cause;
-	message sample = {}, list = {};
+	message sample = {}, list = {}, values = {};
 
 	for (size_t i = 0; i < stack->depth; i++)
 		put_varint(&list,
 			   location_id(pprof, stack->frames[i],
 				       i ? 0 : address_of(pprof, stack->bin)));
-	put_and_free(&sample, 1, &list);
-	put_varint(&list, count_of_stack(stack)->samples);
-	put_varint(&list, count_of_stack(stack)->weight);
-	put_and_free(&sample, 2, &list);
+	put_message(&sample, 1, list);
+	put_varint(&values, count_of_stack(stack)->samples);
+	put_varint(&values, count_of_stack(stack)->weight);
+	put_message(&sample, 2, values);
 	put_label(pprof, &sample, "group", group_names[cause->key.group]);
 	put_label(pprof, &sample, "cause", cause->key.name);
 	put_label(pprof, &sample, "owner", cause->owner);
 	put_label(pprof, &sample, "comm", stack->comm);
-	put_and_free(&pprof->whole, SAMPLE, &sample);
+	put_message(&pprof->whole, SAMPLE, sample);
 }
 
 static void put_profile(struct pprof *pprof, const char *code_path)

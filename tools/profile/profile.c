@@ -8,7 +8,6 @@
 #include "profile/profile.h"
 #include "profile/record.h"
 #include "snapshot/kcore_dir.h"
-#include "snapshot/profile.h"
 #include "source/source.h"
 #include "util/util.h"
 
@@ -54,8 +53,7 @@ static int add_code(struct profile *profile, const char *data,
 				 &(struct profile_request){
 					 .path = profile->scratch,
 					 .shown_as = "it",
-					 .files = files,
-					 .gather_user_code = gather_user_code },
+					 .files = files },
 				 complain);
 	free(target);
 	free(link);

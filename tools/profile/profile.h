@@ -71,7 +71,7 @@ struct function_count {
 		const char *module;
 	} key;
 	struct count count;
-	u64 uncaught; /* samples of a JIT's function whose code is not known */
+	u64 uncaught; /* samples of a user function whose code is not known */
 };
 
 /* A patched instruction in one of its states. */

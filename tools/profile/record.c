@@ -7,7 +7,6 @@
 #include "process/catcher.h"
 #include "profile/record.h"
 #include "profile/rules.h"
-#include "snapshot/profile.h"
 #include "util/util.h"
 
 /* The recording itself then shows when each run began and ended. */
@@ -173,7 +172,6 @@ static int record_and_save(const struct record_request *request,
 	struct profile_request saving = { .path = request->path,
 					  .files = files,
 					  .before = before,
-					  .gather_user_code = gather_user_code,
 					  .catcher = &catcher };
 	int result;
 

@@ -3,9 +3,8 @@
 #ifndef PROFILE_RECORD_H
 #define PROFILE_RECORD_H
 
-#include "check/verify.h"
 #include "perf/perf.h"
-#include "util/memory.h"
+#include "snapshot/kernel.h"
 
 struct record_request {
 	const char *path;
@@ -26,11 +25,28 @@ struct catcher;
 int run_recorder(const char *const *argv, bool needs_stdout,
 		 struct catcher *catcher, int *status);
 
+/* save.c */
+
+struct profile_request {
+	/* A folder with no recording gets the code alone. "NEW/" is created. */
+	const char *path;
+	const char *shown_as; /* in messages; NULL for @path */
+	const char *snapshot; /* a file for one of the same moment, or NULL */
+	const struct verify_options *files;
+	const struct capture *before; /* as the recording began, or NULL */
+	const struct catcher *catcher; /* or NULL */
+};
+
+/* Returns as save_kernel() does. */
+int save_with_profile(const struct profile_request *request,
+		      snapshot_warner *warn);
+
 /* user_gather.c: Looks up the user code of each sample and frame, to be saved with a recording. */
 
-/* For struct profile_request. A recording that cannot be read has none. */
+/* Returns the note, which @folder may hold already. A recording that cannot be read has none. */
 struct blob gather_user_code(const char *data, const char *folder,
-			     const struct live *live, const void *catcher);
+			     const struct live *live,
+			     const struct catcher *catcher);
 
 /* It tells the user code of one recording from that of another. */
 static inline u32 seed_of(const struct perf_file *file)

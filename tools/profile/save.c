@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Puts the live code with a perf profile, if that is of the running kernel. */
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "check/compare.h"
+#include "profile/record.h"
 #include "snapshot/capture.h"
 #include "snapshot/kcore_dir.h"
 #include "snapshot/output.h"
-#include "snapshot/profile.h"
 
 #define LONGEST_JUMP 5
 
-struct profile {
+struct profile_path {
 	const char *given;
 	const char *name; /* for messages */
 	char *path; /* with links followed */
@@ -22,7 +22,7 @@ struct profile {
 	struct recording recording;
 };
 
-static int read_recording(struct profile *profile, const char *file)
+static int read_recording(struct profile_path *profile, const char *file)
 {
 	struct stat status;
 	int result;
@@ -76,7 +76,7 @@ static void climb_to_folder(char *path)
 		*slash = '\0';
 }
 
-static int open_profile(struct profile *profile)
+static int open_profile(struct profile_path *profile)
 {
 	const char *slash = strrchr(profile->given, '/');
 	char *data, *code;
@@ -112,15 +112,8 @@ static bool may_be_build(const struct build_id *recorded,
 }
 
 /* Without KASLR, the address cannot tell one boot from the next. */
-static bool predates_boot(const struct profile *profile)
-{
-	struct timespec uptime;
-
-	return !clock_gettime(CLOCK_BOOTTIME, &uptime) &&
-	       profile->recorded < time(NULL) - uptime.tv_sec - 1;
-}
-
-static int check_origin(const struct profile *profile, const struct live *live)
+static int check_origin(const struct profile_path *profile,
+			const struct live *live)
 {
 	const struct recording *recording = &profile->recording;
 	bool same_kernel = may_be_build(&recording->build_id, &live->build_id);
@@ -130,7 +123,8 @@ static int check_origin(const struct profile *profile, const struct live *live)
 			"cannot use %s: it does not say where the kernel was, so perf can place no kernel sample. Record as root.",
 			profile->name);
 	if (!same_kernel || recording->text != live->kernel.text ||
-	    (live->running && !live->kernel.slide && predates_boot(profile)))
+	    (live->running && !live->kernel.slide &&
+	     profile->recorded < boot_time() - 1))
 		return fail(
 			"cannot use %s: it is of another %s, whose code is not here. Record again, and save the code before a reboot.",
 			profile->name, same_kernel ? "boot" : "kernel");
@@ -225,8 +219,8 @@ static void find_changes(struct kcore_dir *contents,
 	}
 }
 
-static int save_code(const struct profile *profile, struct kcore_dir *contents,
-		     snapshot_warner *warn)
+static int save_code(const struct profile_path *profile,
+		     struct kcore_dir *contents, snapshot_warner *warn)
 {
 	choose_code(contents, &profile->recording);
 	if (profile->has_code && contents->departed.count)
@@ -245,7 +239,7 @@ static int save_code(const struct profile *profile, struct kcore_dir *contents,
 }
 
 /* Refuses another boot's profile before the long work begins. */
-static int open_own_profile(struct profile *profile, const char *live)
+static int open_own_profile(struct profile_path *profile, const char *live)
 {
 	struct subject subject;
 	bool failed = subject_open(&subject, live) || open_profile(profile) ||
@@ -327,9 +321,10 @@ static void kcore_dir_free(struct kcore_dir *contents)
 int save_with_profile(const struct profile_request *request,
 		      snapshot_warner *warn)
 {
-	struct profile profile = { .given = request->path,
-				   .name = request->shown_as ?: request->path,
-				   .lock = -1 };
+	struct profile_path profile = { .given = request->path,
+					.name = request->shown_as ?:
+								    request->path,
+					.lock = -1 };
 	struct kcore_dir contents = {};
 	int result = open_own_profile(&profile, request->files->live);
 
@@ -339,7 +334,7 @@ int save_with_profile(const struct profile_request *request,
 				 take_code_alone(&contents.attempt,
 						 request->files->live, warn);
 	if (result >= 0 && profile.data)
-		contents.user_code = request->gather_user_code(
+		contents.user_code = gather_user_code(
 			profile.data, profile.path,
 			&contents.attempt.run.subject.live, request->catcher);
 	if (result >= 0 && save_code(&profile, &contents, warn))

@@ -206,7 +206,7 @@ static void print_changes(FILE *out, struct profile *profile)
 		    profile->changes.count - SHOWN_CHANGES);
 }
 
-static void print_jit_notes(FILE *out, const struct profile *profile)
+static void print_user_notes(FILE *out, const struct profile *profile)
 {
 	u64 uncaught = 0, unnamed = 0;
 
@@ -218,7 +218,7 @@ static void print_jit_notes(FILE *out, const struct profile *profile)
 	if (uncaught)
 		say(out, PLAIN,
 		    "%" PRIu64
-		    " samples are in JIT functions whose code of that time was not caught.",
+		    " samples are in user functions whose code of that time was not caught.",
 		    uncaught);
 	if (unnamed)
 		say(out, PLAIN,
@@ -236,7 +236,7 @@ static void print_notes(FILE *out, const struct profile *profile)
 			    "It also has %" PRIu64
 			    " samples of %s: -e %s reports those.",
 			    event->count.samples, event->name, event->name);
-	print_jit_notes(out, profile);
+	print_user_notes(out, profile);
 	if (!profile->events.have_pokes)
 		say(out, FAINT,
 		    "perf recorded no text pokes, so all samples are judged by the code as it was saved.");

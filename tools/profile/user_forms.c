@@ -86,13 +86,16 @@ static void add_forms(struct user_code *user, struct caught_forms *known,
 			since = max_u64(since, plain->since);
 			until = min_u64(until, plain->until);
 		}
-		if (!form->bytes || since >= until ||
-		    (plain->bytes && !memcmp(form->bytes, plain->bytes, size)))
+		/* A file's function without bytes was written to, so the file's must not stand in. */
+		if (since >= until ||
+		    (form->bytes ? plain->bytes && !memcmp(form->bytes,
+							   plain->bytes, size) :
+				   !plain->file))
 			continue;
 		new = new_form(user, plain, form);
 		new->since = since;
 		new->until = until;
-		if (plain->bytes)
+		if (plain->bytes && new->bytes)
 			mark_changes(user, caught, new);
 		vec_push(&known->all, (struct timed_form){ since, new });
 	}

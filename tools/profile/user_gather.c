@@ -84,7 +84,8 @@ static struct blob look_up_as_owner(struct profile *profile, const char *data)
 }
 
 struct blob gather_user_code(const char *data, const char *folder,
-			     const struct live *live, const void *catcher)
+			     const struct live *live,
+			     const struct catcher *catcher)
 {
 	struct profile profile = { .arch = profile_arch_for(live->machine),
 				   .user = { &profile.tasks, catcher,

@@ -4,23 +4,13 @@
  * next announcement for those bytes may have come. The JVM announces only as it ends, so a
  * name also reaches back, and forth, only as far as the code stayed much the same.
  */
-#include <fcntl.h>
 #include <search.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "profile/user.h"
 
 /* A JIT patches calls in place, but another function has little in common with this one. */
 #define ONE_IN_MAY_DIFFER 4
-
-static int equal_if_overlapping(const void *left, const void *right)
-{
-	const struct jit_function *a = left, *b = right;
-
-	return (a->start >= b->start + b->size) -
-	       (b->start >= a->start + a->size);
-}
 
 static bool is_repeat(const struct jit_function *old,
 		      const struct jit_function *new)
@@ -45,11 +35,6 @@ static void add_to_live(void **live, struct jit_function *new)
 		tdelete(*old, live, equal_if_overlapping);
 	}
 	tsearch(new, live, equal_if_overlapping);
-}
-
-static void keep_node(void *node)
-{
-	(void)node;
 }
 
 /* Without a @log, nothing says when: a name then holds only if its address was used once. */
@@ -103,16 +88,15 @@ static bool read_log(struct user_code *user, struct jit_process *jit, int fd,
 	return any;
 }
 
-/* Anyone can write to /tmp. */
+/* Another machine or boot has other processes of that ID. */
 static bool read_left_behind(struct user_code *user, struct jit_process *jit,
 			     const char *path)
 {
-	int fd = path ? open_regular(path, O_NOFOLLOW) : -1;
-	struct stat status;
-	bool any =
-		fd >= 0 && !fstat(fd, &status) &&
-		(!geteuid() || !status.st_uid || status.st_uid == geteuid()) &&
-		read_log(user, jit, fd, NULL, NULL);
+	int fd = path && user->is_here ?
+			 jit_log_open(path, geteuid() ?: ANY_OWNER,
+				      boot_time()) :
+			 -1;
+	bool any = read_log(user, jit, fd, NULL, NULL);
 
 	if (fd >= 0)
 		close(fd);

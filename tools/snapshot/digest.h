@@ -6,7 +6,7 @@
 #ifndef SNAPSHOT_DIGEST_H
 #define SNAPSHOT_DIGEST_H
 
-#include <lzma.h>
+#include <zlib.h>
 
 #include "replay/verdict.h"
 #include "snapshot/packet.h"
@@ -78,12 +78,6 @@ struct digest_symbol {
 	u64 address;
 	u32 name;
 } PACKED;
-
-/* The seed is this sum of the code, XOR that of kallsyms. liblzma's is several times as fast as zlib's. */
-static inline u32 digest_sum(u32 sum, const u8 *bytes, size_t size)
-{
-	return lzma_crc64(bytes, size, sum);
-}
 
 struct blob make_digest(const struct verdict *verdict, u32 seed);
 

@@ -95,10 +95,10 @@ static void add_digest(struct elf_writer *writer,
 	fclose(memory);
 	vec_for_each(piece, &contents->attempt.capture.pieces)
 		if (piece->flags & PF_X)
-			sum = digest_sum(sum, piece->bytes.bytes,
-					 piece->bytes.size);
+			sum = crc32_z(sum, piece->bytes.bytes,
+				      piece->bytes.size);
 	digest = make_digest(&contents->attempt.run.verdict,
-			     sum ^ digest_sum(0, (const u8 *)text, size));
+			     sum ^ crc32_z(0, (const u8 *)text, size));
 	elf_writer_add_note(writer, PROFILE_NOTE_NAME, PROFILE_NOTE_DIGEST,
 			    digest.bytes, digest.size);
 	blob_free(&digest);

@@ -18,29 +18,17 @@ static int by_address(const void *left, const void *right)
 		       compare_u64((uintptr_t)a->name, (uintptr_t)b->name);
 }
 
-static void index_names(struct text_symbols *symbols)
-{
-	vec_sort(&symbols->all, by_address);
-	for (size_t i = symbols->all.count; i--;) {
-		struct text_symbol *symbol = &symbols->all.items[i];
-		void *first = table_value(&symbols->by_name, symbol->name,
-					  strlen(symbol->name) + 1,
-					  sizeof(void *));
-
-		memcpy(&symbol->namesake, first, sizeof(void *));
-		memcpy(first, &symbol, sizeof(void *));
-	}
-}
-
 const struct text_symbol *text_symbol_named(const struct text_symbols *symbols,
 					    const char *name)
 {
-	const u8 *item = table_find(&symbols->by_name, name, strlen(name) + 1);
-	const struct text_symbol *first = NULL;
+	return name_index_find(&symbols->by_name, name, NULL);
+}
 
-	if (item)
-		memcpy(&first, item + strlen(name) + 1, sizeof(void *));
-	return first;
+static const struct text_symbol *
+next_duplicate(const struct text_symbols *symbols,
+	       const struct text_symbol *symbol)
+{
+	return name_index_find(&symbols->by_name, symbol->name, symbol);
 }
 
 int text_symbols_read(struct text_symbols *symbols, const char *path)
@@ -54,15 +42,16 @@ int text_symbols_read(struct text_symbols *symbols, const char *path)
 		if (strchr("tTwW", line.type))
 			vec_push(&symbols->all,
 				 (struct text_symbol){ line.address, line.name,
-						       line.owner, NULL });
-	index_names(symbols);
+						       line.owner });
+	vec_sort(&symbols->all, by_address);
+	name_index_of(&symbols->by_name, &symbols->all);
 	return 0;
 }
 
 void text_symbols_free(struct text_symbols *symbols)
 {
 	vec_free(&symbols->all);
-	table_free(&symbols->by_name);
+	name_index_free(&symbols->by_name);
 	free(symbols->text);
 	symbols->text = NULL;
 }
@@ -100,7 +89,7 @@ static int find_by_name(const struct text_symbols *symbols, const char *label,
 
 	for (const struct text_symbol *symbol =
 		     text_symbol_named(symbols, colon ? colon + 1 : label);
-	     symbol; symbol = symbol->namesake) {
+	     symbol; symbol = next_duplicate(symbols, symbol)) {
 		if (!has_label(symbol, label))
 			continue;
 		if (*found)
@@ -133,7 +122,7 @@ static int find_by_address(const struct text_symbols *symbols,
 static void add_name_if_unique(const struct text_symbols *symbols,
 			       const char *name, struct function *function)
 {
-	if (!text_symbol_named(symbols, name)->namesake)
+	if (!next_duplicate(symbols, text_symbol_named(symbols, name)))
 		vec_push(&function->names, xstrdup(name));
 }
 
@@ -283,9 +272,9 @@ void find_traceable(const struct text_symbols *symbols,
 		for (u32 seen = first ? ++listed[first - symbols->all.items] :
 					0;
 		     bearer && seen; seen--)
-			bearer = bearer->namesake;
+			bearer = next_duplicate(symbols, bearer);
 		for (bearer = bearer ? NULL : first; bearer;
-		     bearer = bearer->namesake)
+		     bearer = next_duplicate(symbols, bearer))
 			vec_push(&addresses, bearer->address);
 	}
 	vec_sort(&addresses, compare_keys);

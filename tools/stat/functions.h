@@ -4,7 +4,7 @@
 #define STAT_FUNCTIONS_H
 
 #include "util/memory.h"
-#include "util/table.h"
+#include "util/util.h"
 
 #define MAX_FUNCTIONS 1024
 
@@ -22,12 +22,11 @@ struct text_symbol {
 	u64 address;
 	const char *name;
 	const char *module;
-	const struct text_symbol *namesake; /* the next, or NULL */
 };
 
 struct text_symbols {
 	VEC(struct text_symbol) all; /* by address */
-	struct item_table by_name; /* of pointers to the first of each name */
+	struct name_index by_name;
 	char *text; /* holds their names */
 };
 
