@@ -26,12 +26,13 @@ static int replay_all(struct check *check, const range_list *scope)
 {
 	vec_for_each(entry, &check->verdict->objects) {
 		struct object *object = *entry;
+		bool is_wanted = !scope->count || limit_replay(object, scope);
 
+		if (!object->module && check->arch->slide_code &&
+		    check->arch->slide_code(check))
+			return -1;
 		object_is_linked(object);
-		if (scope->count && !limit_replay(object, scope) &&
-		    object->module)
-			continue;
-		if (!replay(check, object))
+		if ((object->module && !is_wanted) || !replay(check, object))
 			continue;
 		if (object == check->kernel)
 			return -1;
@@ -52,6 +53,7 @@ static int lay_out(struct check *check, struct verification *run,
 			module_finder_expect(run->finder, module->info.name);
 	if (check->arch->start(check) || add_kernel_exports(check))
 		return -1;
+	drop_unwind_tables(check->kernel);
 	add_modules(check->verdict, check->modules);
 	load_modules(check, run->finder, options->uses_embedded_files);
 	return 0;

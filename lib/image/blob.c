@@ -39,6 +39,21 @@ struct blob blob_new_sparse(size_t size)
 	return blob;
 }
 
+/* In steps, since each holds up the other threads' mmap(). An older kernel refuses. */
+static void fault_in(void *argument)
+{
+	const struct blob *blob = argument;
+
+	for (size_t at = 0; at < blob->mapped; at += HUGE_PAGE)
+		madvise(blob->bytes + at, min_u64(HUGE_PAGE, blob->mapped - at),
+			MADV_POPULATE_WRITE);
+}
+
+struct job *blob_fault_in(struct blob *blob)
+{
+	return blob->mapped ? job_start_next(fault_in, blob) : NULL;
+}
+
 struct blob blob_copy(const void *bytes, size_t size)
 {
 	struct blob blob = blob_new(size);
@@ -57,7 +72,7 @@ void blob_free(struct blob *blob)
 	*blob = (struct blob){};
 }
 
-static void release_pages(u8 *start, const u8 *end)
+void release_pages(u8 *start, const u8 *end)
 {
 	size_t page = getpagesize();
 

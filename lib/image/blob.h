@@ -25,12 +25,16 @@ int blob_read(struct blob *blob, int fd);
 struct blob blob_new(size_t size);
 /* The same, for one of which few pages will be touched. */
 struct blob blob_new_sparse(size_t size);
+/* Has another CPU take the page faults of a new one that is being filled. Cancel the job after. */
+struct job *blob_fault_in(struct blob *blob);
 struct blob blob_copy(const void *bytes, size_t size);
 void blob_free(struct blob *blob);
 /* For one from blob_new(): gives back what lies past its size, or under runs of zeros. */
 void blob_release_spare(struct blob *blob);
 /* For bytes that were never written to: a mapped file's need no memory until they are read again. */
 void blob_release_range(const struct blob *blob, size_t offset, size_t size);
+/* Gives back the whole pages in that range, whose bytes are lost. */
+void release_pages(u8 *start, const u8 *end);
 bool blob_has_at(const struct blob *blob, size_t offset, const char *text);
 
 /* Reads exactly @size bytes, or fails with errno set (ENODATA past the end). */

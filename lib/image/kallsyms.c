@@ -20,6 +20,7 @@ bool kallsyms_extract(const struct kallsyms_haystack *in, u64 slide,
 	if (!search_from(in, in->text, &table) &&
 	    (in->stext == in->text || !search_from(in, in->stext, &table)))
 		return false;
+	vec_reserve(&symbols->all, table.count);
 	for (struct ksym at = {}; at.index < table.count;
 	     ksyms_next(&table, &at)) {
 		u64 address = ksyms_address(&table, at.index);

@@ -292,10 +292,13 @@ int unpack(const u8 *bytes, size_t size, size_t size_hint, struct blob *out)
 					   .in_size = size,
 					   .room = min_u64(room, BLOB_LIMIT) };
 		enum outcome outcome;
+		struct job *faults;
 
 		*out = blob_new(attempt.room);
 		attempt.out = out->bytes;
+		faults = size_hint ? blob_fault_in(out) : NULL;
 		outcome = unpack_members(codec, &attempt);
+		job_cancel(faults);
 		out->size = attempt.made;
 		if (outcome == DONE) {
 			/* A third of a kernel is padding and bss. */

@@ -39,6 +39,8 @@ struct arch {
 	u16 machine;
 	/* Applies the slide to the kernel, and sets up @model. */
 	int (*start)(struct check *check);
+	/* If set, start() leaves the code to this, which comes once the scope is known. */
+	int (*slide_code)(struct check *check);
 	/* Changes a module's section headers as the kernel does, before its layout. */
 	void (*size_module)(struct check *check, struct module_image *image);
 	int (*relocate)(struct check *check, struct module_image *image,
@@ -93,7 +95,7 @@ struct check {
 	/* The kernel's file has no relocations, so its pointers lack the slide. */
 	bool unrelocated;
 	bool has_live_symbols;
-	struct vp_range init_text;
+	struct vp_range text, init_text;
 	u32 key_count_at; /* in a static key */
 
 	struct item_table exports;

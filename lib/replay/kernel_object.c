@@ -109,11 +109,25 @@ static int add_areas(struct check *check, bool code_only)
 	vec_push(&check->verdict->extents,
 		 (struct extent){ image.start, image.size, check->kernel });
 	check->verdict->ro_after_init = sealed;
+	check->text = text;
 	add_range_and_tail(check, text.start, text.start + text.size, true);
 	add_constants(check, rodata.start, sealed.start, code_only);
 	add_constants(check, sealed.start + sealed.size,
 		      rodata.start + rodata.size, code_only);
 	return 0;
+}
+
+void drop_unwind_tables(const struct object *kernel)
+{
+	vec_for_each(section, &kernel->sections) {
+		u8 *bytes = object_bytes(kernel, section->start, section->size);
+
+		if (bytes && starts_with(section->name, ".orc_unwind") &&
+		    section->start >=
+			    (symbol_address(&kernel->symbols, "_edata") ?:
+				     UINT64_MAX))
+			release_pages(bytes, bytes + section->size);
+	}
 }
 
 int load_kernel(struct check *check)

@@ -19,6 +19,8 @@ bool find_export(struct check *check, const char *name, u64 *address);
 
 /* Sets check->kernel, with its symbols and areas, not yet relocated; and check->types. */
 int load_kernel(struct check *check);
+/* They are a tenth of the image, and lie behind all that is compared. Call once it is slid. */
+void drop_unwind_tables(const struct object *kernel);
 
 /* live_ranges.c: Fetches the live bytes that an object is compared with. */
 

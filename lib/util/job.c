@@ -56,14 +56,17 @@ static bool has_idle_cpu(void)
 	       workers < CPU_COUNT(&cpus) - 1;
 }
 
-struct job *job_start(void (*work)(void *), void *argument)
+static struct job *start(void (*work)(void *), void *argument, bool is_urgent)
 {
 	struct job *job = xcalloc(1, sizeof(*job));
 	pthread_t thread;
 
 	*job = (struct job){ .work = work, .argument = argument };
 	pthread_mutex_lock(&lock);
-	TAILQ_INSERT_TAIL(&waiting, job, link);
+	if (is_urgent)
+		TAILQ_INSERT_HEAD(&waiting, job, link);
+	else
+		TAILQ_INSERT_TAIL(&waiting, job, link);
 	if (has_idle_cpu() &&
 	    !pthread_create(&thread, NULL, work_until_idle, NULL)) {
 		pthread_detach(thread);
@@ -71,6 +74,16 @@ struct job *job_start(void (*work)(void *), void *argument)
 	}
 	pthread_mutex_unlock(&lock);
 	return job;
+}
+
+struct job *job_start(void (*work)(void *), void *argument)
+{
+	return start(work, argument, false);
+}
+
+struct job *job_start_next(void (*work)(void *), void *argument)
+{
+	return start(work, argument, true);
 }
 
 static void end(struct job *job, bool is_needed)

@@ -62,21 +62,6 @@ int compare_keys(const void *left, const void *right)
 	return compare_u64(get64(left), get64(right));
 }
 
-size_t count_below(const void *items, size_t count, size_t size, u64 key)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (get64((const u8 *)items + middle * size) < key)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
 bool has_key(const void *items, size_t count, size_t size, u64 key)
 {
 	size_t at = count_below(items, count, size, key);

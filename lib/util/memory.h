@@ -76,7 +76,23 @@ static inline int compare_u64(u64 a, u64 b)
 /* These are for items that start with a u64, which is their sort key. */
 int compare_keys(const void *left, const void *right);
 /* How many items have a key below @key. */
-size_t count_below(const void *items, size_t count, size_t size, u64 key);
+static inline size_t count_below(const void *items, size_t count, size_t size,
+				 u64 key)
+{
+	size_t low = 0;
+
+	/* Written so that it needs no branch, which would be a guess each time. */
+	while (count) {
+		size_t half = count / 2;
+		u64 middle;
+
+		memcpy(&middle, (const u8 *)items + (low + half) * size,
+		       sizeof(middle));
+		low += middle < key ? count - half : 0;
+		count = half;
+	}
+	return low;
+}
 
 #define vec_count_below(vec, key) \
 	count_below((vec)->items, (vec)->count, sizeof(*(vec)->items), key)

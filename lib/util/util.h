@@ -74,6 +74,8 @@ void raise_file_limit(void);
 struct job;
 
 struct job *job_start(void (*work)(void *), void *argument);
+/* The same, ahead of those that wait. */
+struct job *job_start_next(void (*work)(void *), void *argument);
 /* Both free the job, and take NULL. The first does the work if nobody else has. */
 void job_finish(struct job *job);
 void job_cancel(struct job *job);
@@ -136,9 +138,12 @@ char *count_of(u64 count, const char *noun);
 /* @globs has spaces between them, and may be NULL. */
 bool matches_any(const char *globs, const char *name);
 
+/* It runs for every symbol, and most differ at once. */
 static inline bool starts_with(const char *text, const char *prefix)
 {
-	return !strncmp(text, prefix, strlen(prefix));
+	while (*prefix && *text == *prefix)
+		text++, prefix++;
+	return !*prefix;
 }
 
 #endif

@@ -9,5 +9,5 @@ function checksum(rounds) {
 
 // V8 would inline it at some moment. A fixed amount of work keeps its share on a busy machine too.
 require('v8').setFlagsFromString('--no-turbo-inlining');
-for (let call = 0; call < 20000; call++)
+for (let call = 0; call < 8000; call++)
 	checksum(100000);

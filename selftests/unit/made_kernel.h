@@ -278,7 +278,9 @@ static inline int made_replay(struct check *check)
 		object_add_section(module, section->name, section->start,
 				   section->size);
 	state_learn(check->state, &check->kernel->symbols, check->types);
-	if (made.arch->start(check) || (made.link && made.link(check, module)))
+	if (made.arch->start(check) ||
+	    (made.arch->slide_code && made.arch->slide_code(check)) ||
+	    (made.link && made.link(check, module)))
 		return -1;
 	vec_for_each(object, &made.verdict.objects)
 		for (replay_step *const *step = made.arch->steps; *step; step++)

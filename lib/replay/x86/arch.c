@@ -13,7 +13,7 @@ static int start(struct check *check)
 	struct x86_features *features = &model->features;
 	struct site_table alternatives;
 
-	if (x86_slide_kernel(check) ||
+	if (x86_slide_data(check) ||
 	    x86_find_nop_style(check->kernel, check->state, check->kernel,
 			       &model->nop_style) ||
 	    open_table_in(&model->alternative_layout, check->kernel,
@@ -74,6 +74,7 @@ static const char *const known_tables[] = {
 const struct arch x86_arch = {
 	.machine = EM_X86_64,
 	.start = start,
+	.slide_code = x86_slide_code,
 	.relocate = x86_relocate,
 	.relocated_value = x86_relocated_value,
 	.is_module_space = x86_is_module_space,

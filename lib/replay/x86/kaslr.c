@@ -19,7 +19,10 @@ static void slide(struct check *check, u64 linked_place, enum slide_kind kind)
 {
 	u64 by = check->verdict->slide, place = linked_place + by;
 	u32 size = kind == ADD_64 ? sizeof(u64) : sizeof(u32);
-	const u8 *old = object_bytes(check->kernel, place, size);
+	const u8 *old = in_span(place, check->text.start, check->text.size) ==
+					model_of(check)->slides_code ?
+				object_bytes(check->kernel, place, size) :
+				NULL;
 
 	if (old && !object_skips(check->kernel, place))
 		object_patch_number(check->kernel, place,
@@ -44,7 +47,8 @@ static int apply_list(struct check *check, const struct blob *list)
 	if (list->size % sizeof(s32) || entries[0] || lists < 2 || lists > 3)
 		return unknown_table("of KASLR relocations");
 	for (size_t i = 0; i < count; i++) {
-		if (i + SITES_AHEAD < count)
+		if (i + SITES_AHEAD < count && model_of(check)->slides_code &&
+		    !check->kernel->skipped.count)
 			object_prefetch(check->kernel,
 					entries[i + SITES_AHEAD] +
 						check->verdict->slide);
@@ -147,17 +151,28 @@ static void keep_leftovers(struct check *check)
 	}
 }
 
-int x86_slide_kernel(struct check *check)
+static int slide_part(struct check *check, bool code)
 {
-	if (!check->file->elf)
-		return fail("it is for another architecture");
-	keep_leftovers(check);
+	model_of(check)->slides_code = code;
 	if (!check->verdict->slide)
 		return 0;
 	if (check->kaslr_list->size >= sizeof(s32))
 		return apply_list(check, check->kaslr_list);
 	check->unrelocated = !apply_relas(check);
 	return 0;
+}
+
+int x86_slide_data(struct check *check)
+{
+	if (!check->file->elf)
+		return fail("it is for another architecture");
+	keep_leftovers(check);
+	return slide_part(check, false);
+}
+
+int x86_slide_code(struct check *check)
+{
+	return slide_part(check, true);
 }
 
 /*

@@ -30,6 +30,7 @@ struct retpoline_mode {
 
 /* The kernel's own replay fills this in, and its modules then follow it. */
 struct x86_model {
+	bool slides_code; /* the pass of kaslr.c that is under way */
 	struct x86_features features;
 	enum nop_style nop_style;
 	struct entry_layout alternative_layout;
@@ -107,7 +108,8 @@ bool x86_read_gate(struct check *check, u32 vector, struct gate *gate);
 
 /* kaslr.c: Moving an x86-64 kernel from its link-time address to its live one. */
 
-int x86_slide_kernel(struct check *check);
+int x86_slide_data(struct check *check);
+int x86_slide_code(struct check *check);
 /* For a file that has no relocations: accepts an address that differs by the slide. */
 leftover_explainer x86_infer_relocation;
 
