@@ -22,7 +22,7 @@ ROWS = [
     ["tools/profile", "tools/watch"],
     ["tools/output"],
     ["tools/snapshot", "tools/process", "tools/stat", "tools/gdb"],
-    ["tools/perf"],
+    ["tools/perf", "tools/shared"],
     ["lib"],
     ["lib/check"],
     ["lib/replay"],

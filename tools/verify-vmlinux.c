@@ -6,6 +6,7 @@
 #include "output/json.h"
 #include "output/printers.h"
 #include "process/pid.h"
+#include "shared/program.h"
 #include "util/util.h"
 #include "verify/options.h"
 #include "watch/watch.h"
@@ -88,6 +89,7 @@ int main(int argc, char **argv)
 	struct options options = { .report.began = clock_now() };
 	int status;
 
+	program_start();
 	signal(SIGPIPE, SIG_DFL);
 	status = parse_options(argc, argv, &options);
 	guard_metrics(options.report.metrics_file);

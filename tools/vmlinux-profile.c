@@ -4,6 +4,7 @@
 #include "output/printers.h"
 #include "profile/options.h"
 #include "profile/reports.h"
+#include "shared/program.h"
 
 static int draw(const struct profile_command *options, struct profile *profile,
 		struct profile *other)
@@ -105,8 +106,10 @@ static int run(const struct profile_command *options)
 int main(int argc, char **argv)
 {
 	struct profile_command options = {};
-	int result = parse_profile_command(argc, argv, &options);
+	int result;
 
+	program_start();
+	result = parse_profile_command(argc, argv, &options);
 	guard_metrics(options.metrics_file);
 	result = result ?: run(&options);
 	if (!result && (fflush(stdout) || ferror(stdout)))

@@ -2,9 +2,10 @@
 /* Saves live code as an ELF file, or beside a perf profile. */
 #include <stdio.h>
 
-#include "output/common_options.h"
 #include "process/pid.h"
 #include "profile/record.h"
+#include "shared/options.h"
+#include "shared/program.h"
 #include "snapshot/kernel.h"
 
 static const char help[] =
@@ -121,8 +122,10 @@ static int run(const struct options *options)
 int main(int argc, char **argv)
 {
 	struct options options = { .files.uses_embedded_files = true };
-	int status = parse_options(argc, argv, &options) ?: run(&options);
+	int status;
 
+	program_start();
+	status = parse_options(argc, argv, &options) ?: run(&options);
 	if (status < 0)
 		complain("%s", last_error());
 	return status < 0 ? EXIT_TROUBLE : status;

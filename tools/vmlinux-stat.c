@@ -6,7 +6,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "snapshot/output.h"
+#include "shared/output.h"
+#include "shared/program.h"
 #include "stat/measurement.h"
 
 #define EXIT_INCOMPLETE 1
@@ -247,9 +248,11 @@ static int measure_and_report(struct options *options)
 int main(int argc, char **argv)
 {
 	static struct options options = { .file = { .fd = -1, .stream = -1 } };
-	int result = parse_options(&options, argc, argv) ?:
-			     measure_and_report(&options);
+	int result;
 
+	program_start();
+	result = parse_options(&options, argc, argv) ?:
+			 measure_and_report(&options);
 	output_close(&options.file);
 	if (result) {
 		complain("%s", last_error());

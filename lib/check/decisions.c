@@ -102,6 +102,15 @@ int compare_decisions(const void *left, const void *right)
 						  compare_u64(a->place, b->place);
 }
 
+int compare_facts(const void *left, const void *right)
+{
+	const struct fact *a = left, *b = right;
+
+	return compare_u64(a->kind, b->kind)	?:
+		       strcmp(a->name, b->name) ?:
+						  compare_u64(a->sum, b->sum);
+}
+
 static void add_decisions(const struct verdict *verdict,
 			  struct decisions *decisions)
 {
@@ -185,7 +194,7 @@ static struct patched_object patches_of(const struct verdict *verdict,
 	return patched;
 }
 
-static int by_name(const void *left, const void *right)
+int compare_objects(const void *left, const void *right)
 {
 	const struct patched_object *a = left, *b = right;
 
@@ -199,7 +208,7 @@ void decisions_of(const struct verdict *verdict, struct decisions *decisions)
 	vec_for_each(object, &verdict->objects)
 		vec_push(&decisions->objects,
 			 patches_of(verdict, *object, decisions));
-	vec_sort(&decisions->objects, by_name);
+	vec_sort(&decisions->objects, compare_objects);
 }
 
 void decisions_free(struct decisions *decisions)
@@ -217,6 +226,7 @@ void decisions_free(struct decisions *decisions)
 		free(*state);
 	vec_free(&decisions->all);
 	vec_free(&decisions->objects);
+	vec_free(&decisions->facts);
 	vec_free(&decisions->states);
 }
 

@@ -34,9 +34,27 @@ struct patched_object {
 	VEC(struct patch) patches; /* by offset */
 };
 
+enum fact_kind {
+	FACT_UNEXPLAINED,
+	FACT_NOT_ALLOWED,
+	FACT_HOOK, /* last, so that they can be appended in order */
+	NR_FACT_KINDS,
+};
+
+/* Something that is there or not. */
+struct fact {
+	enum fact_kind kind;
+	u64 sum; /* of what tells it from its duplicate symbols */
+	const char *name;
+	const char *detail;
+	u64 place; /* for a hook, a sum of where it is; or 0 */
+};
+
 struct decisions {
 	VEC(struct decision) all; /* by kind, name and place */
 	VEC(struct patched_object) objects; /* by name */
+	VEC(struct fact)
+	facts; /* the caller may add these, in the order of compare_facts() */
 	VEC(char *) states;
 };
 
@@ -47,8 +65,9 @@ void decisions_of(const struct verdict *verdict, struct decisions *decisions);
 void decisions_free(struct decisions *decisions);
 /* The state of a static call that leads there; to free(). */
 char *describe_callee(const struct verdict *verdict, u64 callee);
-/* The order of @all, for two struct decision. */
 int compare_decisions(const void *left, const void *right);
+int compare_objects(const void *left, const void *right);
+int compare_facts(const void *left, const void *right);
 
 /* Whether a tracer, a probe or a live patch is at work there. */
 bool is_hooked(const struct site *site);
@@ -59,20 +78,24 @@ bool is_once_key(const struct decision *decision);
 
 /* Its texts are constants, or belong to the two sets of decisions. */
 struct difference {
-	const char *kind; /* one of decider_names, "module" or "mechanism" */
+	const char *kind; /* one of control_names, "module" or "mechanism" */
 	const char *name;
 	const char *this;
 	const char *other;
 	u64 sites;
+	const struct fact *fact; /* in place of all those */
+	bool is_new; /* only the other has that fact */
 };
 
 typedef VEC(struct difference) difference_list;
 
-/* Those with the most sites come first. What one side cannot tell is no difference. */
+/* Those with the most sites come first, and the facts last. What one side cannot tell is no difference. */
 difference_list differences_of(const struct decisions *this,
 			       const struct decisions *other);
 /* "key sched_schedstats: off -> on, 70 sites"; to free(). */
 char *describe_difference(const struct difference *difference);
+/* Adds a text to a checksum. */
+u64 sum_text(u64 sum, const char *text);
 /* The same for two kernels that have no differences, if both were checked by state. */
 u64 fingerprint_of(const struct decisions *decisions);
 

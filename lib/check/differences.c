@@ -12,19 +12,17 @@
 static void add_decisions(difference_list *found, const struct decisions *this,
 			  const struct decisions *other)
 {
-	vec_for_each(own, &this->all) {
-		const struct decision *twin =
-			other->all.count ?
-				bsearch(own, other->all.items, other->all.count,
-					sizeof(*own), compare_decisions) :
-				NULL;
+	for_each_pair(pair, &this->all, &other->all, compare_decisions) {
+		const struct decision *own = pair.left, *twin = pair.right;
 
-		if (twin && own->state && twin->state && !is_once_key(own) &&
-		    strcmp(own->state, twin->state) != 0)
+		if (own && twin && own->state && twin->state &&
+		    !is_once_key(own) && strcmp(own->state, twin->state) != 0)
 			vec_push(found,
 				 (struct difference){
-					 control_names[own->kind], own->name,
-					 own->state, twin->state,
+					 .kind = control_names[own->kind],
+					 own->name,
+					 own->state,
+					 twin->state,
 					 max_u64(own->sites.count,
 						 twin->sites.count) });
 	}
@@ -102,19 +100,22 @@ static void add_patches(difference_list *found,
 		if (state)
 			vec_push(found,
 				 (struct difference){
-					 "mechanism",
+					 .kind = "mechanism",
 					 mechanisms[patch->mechanism].name,
 					 is_other ? state : patch->state,
-					 is_other ? patch->state : state, 1 });
+					 is_other ? patch->state : state,
+					 1 });
 	}
 }
 
 static void add_lone_object(difference_list *found,
 			    const struct patched_object *object, bool is_own)
 {
-	vec_push(found, (struct difference){ "module", object->name,
+	vec_push(found, (struct difference){ .kind = "module",
+					     object->name,
 					     is_own ? "loaded" : "absent",
-					     is_own ? "absent" : "loaded", 0 });
+					     is_own ? "absent" : "loaded",
+					     0 });
 }
 
 static void add_object(difference_list *found, const struct patched_object *own,
@@ -122,9 +123,11 @@ static void add_object(difference_list *found, const struct patched_object *own,
 {
 	if (own->build_id.size &&
 	    !same_build(&own->build_id, &twin->build_id)) {
-		vec_push(found, (struct difference){ "module", own->name,
+		vec_push(found, (struct difference){ .kind = "module",
+						     own->name,
 						     own->build_id.text,
-						     twin->build_id.text, 0 });
+						     twin->build_id.text,
+						     0 });
 	} else if (own->was_compared && twin->was_compared) {
 		add_patches(found, own, twin, false);
 		add_patches(found, twin, own, true);
@@ -134,24 +137,12 @@ static void add_object(difference_list *found, const struct patched_object *own,
 static void add_objects(difference_list *found, const struct decisions *this,
 			const struct decisions *other)
 {
-	const struct patched_object *own = this->objects.items,
-				    *twin = other->objects.items;
-	size_t i = 0, j = 0;
-
-	while (i < this->objects.count && j < other->objects.count) {
-		int order = strcmp(own[i].name, twin[j].name);
-
-		if (order < 0)
-			add_lone_object(found, &own[i++], true);
-		else if (order > 0)
-			add_lone_object(found, &twin[j++], false);
+	for_each_pair(pair, &this->objects, &other->objects, compare_objects)
+		if (pair.left && pair.right)
+			add_object(found, pair.left, pair.right);
 		else
-			add_object(found, &own[i++], &twin[j++]);
-	}
-	while (i < this->objects.count)
-		add_lone_object(found, &own[i++], true);
-	while (j < other->objects.count)
-		add_lone_object(found, &twin[j++], false);
+			add_lone_object(found, pair.left ?: pair.right,
+					pair.left);
 }
 
 static int by_text(const void *left, const void *right)
@@ -184,6 +175,16 @@ static void merge_equal(difference_list *found)
 	found->count = kept;
 }
 
+static void add_facts(difference_list *found, const struct decisions *has,
+		      const struct decisions *lacks, bool is_new)
+{
+	for_each_pair(pair, &has->facts, &lacks->facts, compare_facts)
+		if (!pair.right)
+			vec_push(found,
+				 (struct difference){ .fact = pair.left,
+						      .is_new = is_new });
+}
+
 difference_list differences_of(const struct decisions *this,
 			       const struct decisions *other)
 {
@@ -193,6 +194,8 @@ difference_list differences_of(const struct decisions *this,
 	merge_equal(&found);
 	add_decisions(&found, this, other);
 	vec_sort(&found, by_weight);
+	add_facts(&found, this, other, false);
+	add_facts(&found, other, this, true);
 	return found;
 }
 
@@ -211,7 +214,7 @@ char *describe_difference(const struct difference *difference)
 	return text;
 }
 
-static u64 add_text(u64 sum, const char *text)
+u64 sum_text(u64 sum, const char *text)
 {
 	return lzma_crc64((const u8 *)text, strlen(text) + 1, sum);
 }
@@ -223,18 +226,18 @@ u64 fingerprint_of(const struct decisions *decisions)
 	/* A feature's name, and so the order, depends on which headers are installed. */
 	vec_for_each(decision, &decisions->all)
 		if (!is_once_key(decision))
-			sum += add_text(
-				add_text(decision->place,
+			sum += sum_text(
+				sum_text(decision->place,
 					 decision->kind == CONTROL_FEATURE ?
 						 "" :
 						 decision->name),
 				decision->state ?: "");
 	vec_for_each(object, &decisions->objects) {
-		sum = add_text(add_text(sum, object->name),
+		sum = sum_text(sum_text(sum, object->name),
 			       object->build_id.text);
 		vec_for_each(patch, &object->patches)
 			if (!has_control(patch))
-				sum = add_text(
+				sum = sum_text(
 					lzma_crc64((const u8 *)&patch->offset,
 						   sizeof(patch->offset), sum),
 					patch->state);

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "check/steps.h"
 #include "state/code_search.h"
-
-/* For a pointer into a module or a program that came or went between two reads. */
-#define MORE_LOOKS 3
-#define PAUSE_MS 100
 
 struct ruling {
 	struct cause cause;
@@ -108,22 +102,25 @@ static bool may_be_passing(struct check *check,
 	       check->arch->is_module_space(check, word->value);
 }
 
+static bool any_may_be_passing(struct check *check,
+			       const struct pointer_words *words)
+{
+	vec_for_each(word, &words->changed)
+		if (may_be_passing(check, word))
+			return true;
+	return false;
+}
+
+/* For a pointer into a module or a program that came or went between two reads. */
 static void look_again(struct check *check, struct pointer_words *words)
 {
-	for (int look = 0; look < MORE_LOOKS; look++) {
-		bool any = false;
+	struct retry retry = { .first_us = 100000, .limit_ms = 300 };
 
-		vec_for_each(word, &words->changed) {
-			if (!may_be_passing(check, word))
-				continue;
-			if (!any)
-				usleep(PAUSE_MS * 1000);
-			any = true;
-			live_read(check->live, word->address, &word->value,
-				  sizeof(word->value));
-		}
-		if (!any)
-			return;
+	while (any_may_be_passing(check, words) && retry_pause(&retry)) {
+		vec_for_each(word, &words->changed)
+			if (may_be_passing(check, word))
+				live_read(check->live, word->address,
+					  &word->value, sizeof(word->value));
 		read_code_map(check);
 	}
 }

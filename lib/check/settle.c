@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
-#include <unistd.h>
-
 #include "check/compare.h"
 #include "check/steps.h"
 #include "replay/lists.h"
@@ -9,9 +6,6 @@
 
 /* Bytes that stay wrong for so long, with no patching under way, are wrong. */
 #define QUIET_MS 1000
-/* Patching that never stops must not keep us for ever. */
-#define PATIENCE_SECONDS 120
-#define LONGEST_PAUSE_MS 128
 /* A probe caught half-written begins up to so far before its wrong bytes. */
 #define PROBE_LEAD 4
 
@@ -184,8 +178,7 @@ static bool look_again(struct check *check, object_list *unsettled)
 
 bool settle(struct check *check)
 {
-	time_t deadline = time(NULL) + PATIENCE_SECONDS;
-	unsigned int quiet_ms = 0;
+	struct retry retry = { .first_us = 1000, .limit_ms = QUIET_MS };
 	object_list unsettled = {};
 	bool caught;
 
@@ -193,14 +186,9 @@ bool settle(struct check *check)
 		if (explain_leftovers(check, *object))
 			vec_push(&unsettled, *object);
 	while (check->live->running && !check->live->failure &&
-	       unsettled.count && quiet_ms < QUIET_MS &&
-	       time(NULL) < deadline) {
-		unsigned int pause_ms = min_u64(quiet_ms + 1, LONGEST_PAUSE_MS);
-
-		usleep(pause_ms * 1000);
-		quiet_ms = look_again(check, &unsettled) ? 0 :
-							   quiet_ms + pause_ms;
-	}
+	       unsettled.count && retry_pause(&retry))
+		if (look_again(check, &unsettled))
+			retry_restart(&retry);
 	caught = unsettled.count && !check->live->running &&
 		 kernel_is_patching(check);
 	vec_free(&unsettled);

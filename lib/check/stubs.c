@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "check/compare.h"
 #include "check/steps.h"
 #include "state/code_search.h"
 
 /* A stub that is wrong each time for so long was not just caught as it changed. */
 #define QUIET_MS 1000
-#define PAUSE_MS 50
-#define MOST_LOOKS 1200
 
 struct wrong_stub {
 	struct code_stub stub;
@@ -61,15 +57,13 @@ static wrong_list find_wrong(struct check *check, const wrong_list *suspects)
 
 static void look_again(struct check *check, wrong_list *wrong)
 {
-	for (unsigned int looks = 0, quiet_ms = 0;
-	     wrong->count && quiet_ms < QUIET_MS && looks < MOST_LOOKS &&
-	     !check->live->failure;
-	     looks++) {
+	struct retry retry = { .first_us = 50000, .limit_ms = QUIET_MS };
+
+	while (wrong->count && !check->live->failure && retry_pause(&retry)) {
 		wrong_list before = *wrong;
 
-		usleep(PAUSE_MS * 1000);
-		if (!code_is_in_flux(state_facts(check->state)))
-			quiet_ms += PAUSE_MS;
+		if (code_is_in_flux(state_facts(check->state)))
+			retry_excuse(&retry);
 		state_forget(check->state, LIST_STUBS);
 		*wrong = find_wrong(check, &before);
 		vec_free(&before);

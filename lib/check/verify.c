@@ -148,8 +148,7 @@ static int find_kernel_file(const struct verify_options *options,
 	struct job *reading = live_read_ahead(live);
 	int result;
 
-	run->finder = module_finder_new(options->module_dirs, query->release,
-					options->verbose);
+	run->finder = module_finder_new(options->module_dirs, query->release);
 	vec_for_each(module, &live->modules)
 		module_finder_expect(run->finder, module->name);
 	result = kernel_find(query, options->vmlinux, &run->file);
@@ -164,8 +163,7 @@ static int check_kernel(const struct verify_options *options,
 			struct verification *run)
 {
 	const struct live *live = &run->subject.live;
-	struct kernel_query query = { live->kernel.release, &live->build_id,
-				      options->verbose };
+	struct kernel_query query = { live->kernel.release, &live->build_id };
 	const struct arch *arch = arch_for_machine(live->machine);
 	int result;
 

@@ -13,7 +13,6 @@ struct verify_options {
 	const char *const *module_dirs; /* ends with NULL; may be NULL */
 	const char *since; /* a snapshot that stands in for the disk */
 	const struct verdict *same_build_as; /* NULL: any kernel will do */
-	bool verbose;
 	/* A profile's copies of the files serve its reports, and no verdict. */
 	bool uses_embedded_files;
 	bool wants_log;

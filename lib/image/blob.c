@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -146,17 +145,6 @@ int blob_read(struct blob *blob, int fd)
 	return -1;
 }
 
-/* In a mapped file, an I/O error or a truncation arrives as SIGBUS. */
-static void exit_on_lost_page(int number)
-{
-	static const char message[] =
-		"A file was cut short or became unreadable while in use. Check the disk, and try again.\n";
-
-	(void)number;
-	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	quick_exit(EXIT_TROUBLE);
-}
-
 static bool map_file(struct blob *blob, int fd, size_t size)
 {
 	void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -164,7 +152,6 @@ static bool map_file(struct blob *blob, int fd, size_t size)
 
 	if (bytes == MAP_FAILED)
 		return false;
-	signal(SIGBUS, exit_on_lost_page);
 	*blob = (struct blob){ bytes, size, size, true };
 	return true;
 }

@@ -111,7 +111,7 @@ static bool merge(struct symbols *found, struct symbols *symbols)
 static void list_candidates(const struct kernel_file *file, const char *release,
 			    path_list *paths)
 {
-	struct kernel_query query = { release, &file->build_id, false };
+	struct kernel_query query = { release, &file->build_id };
 	int folder = basename(file->path) - file->path;
 
 	vec_push(paths,

@@ -23,8 +23,7 @@ static void list_candidates(const struct debug_query *query, path_list *paths)
 
 	if (query->is_kernel && query->release)
 		list_vmlinux_paths(&(struct kernel_query){ query->release,
-							   query->build_id,
-							   false },
+							   query->build_id },
 				   paths);
 	vec_push(paths,
 		 root_path(DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2));
@@ -72,10 +71,9 @@ bool find_debug_file(const struct debug_query *query, debug_file_check *accept,
 		found = fetched;
 		*query->downloaded = true;
 	}
-	if (query->verbose)
-		complain("DWARF for %s: %s",
-			 query->path ?: query->build_id->text,
-			 found ?: "none found");
+	tell_listener(file_tried, "DWARF for %s: %s",
+		      query->path ?: query->build_id->text,
+		      found ?: "none found");
 	any = found;
 	path_list_free(&paths);
 	return any;

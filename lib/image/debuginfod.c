@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "image/search.h"
@@ -10,9 +9,6 @@
 
 #define DEFAULT_PATIENCE_SECONDS 5
 #define BETWEEN_UPDATES (500 * MILLISECOND)
-/* In a log, each update is a line. */
-#define UPDATES_FOR_A_LINE 10
-#define MIB (1024.0 * 1024)
 
 typedef int progress_function(void *client, long done, long total);
 
@@ -40,19 +36,6 @@ static long patience(void)
 
 	return text && *text ? strtol(text, NULL, 10) :
 			       DEFAULT_PATIENCE_SECONDS;
-}
-
-static void show_progress(bool on_terminal)
-{
-	long total = download.total;
-
-	fprintf(stderr, "%s%s: downloading %s: %.1f", on_terminal ? "\r" : "",
-		program_invocation_short_name,
-		download.source ? "a source file" : "debug info",
-		(double)download.received / MIB);
-	if (total > 0)
-		fprintf(stderr, " of %.1f", (double)total / MIB);
-	fputs(on_terminal ? " MiB" : " MiB\n", stderr);
 }
 
 static int note_progress(void *client, long done, long total)
@@ -123,16 +106,18 @@ static bool has_ended(pthread_t thread, void **path)
 /* False after too long a silence. elfutils 0.192 makes no call to us while one lasts. */
 static bool wait_for(pthread_t thread, void **path)
 {
-	bool on_terminal = isatty(STDERR_FILENO), ended;
-	long updates = 0;
+	bool ended;
 
 	while (!(ended = has_ended(thread, path)) &&
 	       clock_now() < end_of_patience())
-		if (download.received &&
-		    (updates++ % UPDATES_FOR_A_LINE == 0 || on_terminal))
-			show_progress(on_terminal);
-	if (updates && on_terminal)
-		fputs("\r\033[K", stderr);
+		if (download.received)
+			tell_listener(download,
+				      download.source ?
+					      "downloading a source file" :
+					      "downloading debug info",
+				      download.received,
+				      download.total > 0 ? download.total : 0);
+	tell_listener(download, NULL, 0, 0);
 	return ended;
 }
 
@@ -161,7 +146,8 @@ static char *fetch(const struct build_id *id, const char *source)
 	pthread_cancel(thread);
 	pthread_join(thread, NULL);
 	library.client = NULL;
-	complain(
+	tell_listener(
+		warning,
 		"the debuginfod server sent nothing for %ld s; going on without its source lines. DEBUGINFOD_TIMEOUT=SECONDS waits longer, and an empty DEBUGINFOD_URLS does not ask.",
 		patience());
 	return NULL;

@@ -215,8 +215,8 @@ void file_cache_keep(const struct build_id *id, enum cached_kind kind,
 	     (kind != CACHED_MODULE && kernel_leave_out_initrd(&contents)) ||
 	     keep(name, fd, &contents)) &&
 	    !warned) {
-		complain("cannot keep a copy of %s in %s: %s.", path,
-			 cache_name, last_error());
+		tell_listener(warning, "cannot keep a copy of %s in %s: %s.",
+			      path, cache_name, last_error());
 		warned = true;
 	}
 	flock(cache_fd, LOCK_UN);

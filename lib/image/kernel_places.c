@@ -88,8 +88,8 @@ static void list_places(const struct kernel_query *query,
 
 		if (root_glob(pattern, paths))
 			worst_error_note(worst);
-		else if (paths->count == before && query->verbose)
-			complain("nothing at %s", *places);
+		else if (paths->count == before)
+			tell_listener(file_tried, "nothing at %s", *places);
 		free(pattern);
 	}
 }
@@ -137,8 +137,8 @@ int list_other_paths(const struct kernel_query *query, path_list *paths)
 	for (size_t i = 0; i < ARRAY_SIZE(boot_partitions); i++) {
 		char *folder = root_path("%s", boot_partitions[i]);
 
-		if (query->verbose)
-			complain("looking at every file under %s", folder);
+		tell_listener(file_tried, "looking at every file under %s",
+			      folder);
 		if (root_walk(folder, &all))
 			worst_error_note(&worst);
 		free(folder);

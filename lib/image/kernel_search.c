@@ -90,10 +90,9 @@ static bool is_new(struct search *search, const char *path)
 }
 
 /* @first is NULL for what only --verbose should mention. */
-static void note_miss(const struct search *search, char **first)
+static void note_miss(char **first)
 {
-	if (search->query->verbose)
-		complain("%s", last_error());
+	tell_listener(file_tried, "%s", last_error());
 	if (first && !*first)
 		*first = xstrdup(last_error());
 }
@@ -107,7 +106,7 @@ static bool try_path(struct search *search, const struct stage *stage,
 
 	if (fd >= 0 && trust_file(path, fd)) {
 		close(fd);
-		note_miss(search, &search->refusal);
+		note_miss(&search->refusal);
 		return false;
 	}
 	result = open_if_same(search->query, search->query->release, path, fd,
@@ -118,14 +117,13 @@ static bool try_path(struct search *search, const struct stage *stage,
 		return false;
 	}
 	if (result == NOT_THIS_KERNEL)
-		note_miss(search,
-			  stage->names_this_kernel ? &search->mismatch : NULL);
+		note_miss(stage->names_this_kernel ? &search->mismatch : NULL);
 	else if (result)
-		note_miss(search, refused && !stage->names_this_kernel ?
-					  &search->refusal :
-					  &search->failure);
-	else if (search->query->verbose)
-		complain("using %s", path);
+		note_miss(refused && !stage->names_this_kernel ?
+				  &search->refusal :
+				  &search->failure);
+	else
+		tell_listener(file_tried, "using %s", path);
 	return !result;
 }
 
@@ -135,8 +133,8 @@ static bool try_stage(struct search *search, const struct stage *stage)
 	bool found = false;
 
 	if (stage->list(search->query, &paths))
-		note_miss(search, errno == EACCES ? &search->refusal :
-						    &search->failure);
+		note_miss(errno == EACCES ? &search->refusal :
+					    &search->failure);
 	vec_for_each(path, &paths)
 		found = found || (is_new(search, *path) &&
 				  try_path(search, stage, *path));

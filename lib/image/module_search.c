@@ -16,7 +16,6 @@
 struct module_finder {
 	struct module_folders folders;
 	struct preloads preloads;
-	bool verbose;
 };
 
 struct search {
@@ -30,12 +29,11 @@ struct search {
 };
 
 struct module_finder *module_finder_new(const char *const *folders,
-					const char *release, bool verbose)
+					const char *release)
 {
 	struct module_finder *finder = xcalloc(1, sizeof(*finder));
 
 	module_folders_open(&finder->folders, folders, release);
-	finder->verbose = verbose;
 	return finder;
 }
 
@@ -159,10 +157,9 @@ static bool resembles(const struct module_candidate *candidate,
 	}
 }
 
-static void keep_first(const struct search *search, char **first)
+static void keep_first(char **first)
 {
-	if (search->finder->verbose)
-		complain("%s", last_error());
+	tell_listener(file_tried, "%s", last_error());
 	if (!*first)
 		*first = xstrdup(last_error());
 }
@@ -179,14 +176,14 @@ static void note_miss(struct search *search,
 
 	if (candidate->error && may_be_it) {
 		set_error("%s", candidate->error);
-		keep_first(search, candidate->untrusted ? &search->other_build :
-							  &search->failure);
+		keep_first(candidate->untrusted ? &search->other_build :
+						  &search->failure);
 	} else if (named && candidate->was_read) {
 		set_error("%s is another build (build ID %s, loaded %s)",
 			  candidate->path,
 			  candidate->id.size ? candidate->id.text : "none",
 			  search->id->size ? search->id->text : "none");
-		keep_first(search, &search->other_build);
+		keep_first(&search->other_build);
 	}
 }
 
@@ -279,8 +276,8 @@ int module_find(struct module_finder *finder, const char *name,
 	};
 	int result = try_everywhere(&search) ? 0 : explain_miss(&search);
 
-	if (!result && finder->verbose)
-		complain("using %s", file->path);
+	if (!result)
+		tell_listener(file_tried, "using %s", file->path);
 	free(search.indexed);
 	free(search.other_build);
 	free(search.failure);

@@ -127,7 +127,6 @@ void file_cache_keep(const struct build_id *id, enum cached_kind kind,
 struct kernel_query {
 	const char *release;
 	const struct build_id *build_id;
-	bool verbose; /* says on standard error what is tried */
 };
 
 /*
@@ -229,7 +228,7 @@ struct module_finder;
  * folder, and in the cache.
  */
 struct module_finder *module_finder_new(const char *const *folders,
-					const char *release, bool verbose);
+					const char *release);
 void module_finder_free(struct module_finder *finder);
 /* Lets other CPUs unpack its likely file. Call in the order of module_find(). */
 void module_finder_expect(struct module_finder *finder, const char *name);
@@ -259,7 +258,6 @@ struct debug_query {
 	const struct build_id *build_id;
 	const char *path; /* of the file itself, or NULL */
 	bool is_kernel;
-	bool verbose;
 	bool path_is_stripped; /* so it need not be unpacked again */
 	/* If not NULL, a server may be asked, and this says whether the file is its. */
 	bool *downloaded;

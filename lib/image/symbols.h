@@ -50,4 +50,14 @@ const struct symbol *symbol_named(const struct symbols *symbols,
 /* 0 if there is none. */
 u64 symbol_address(const struct symbols *symbols, const char *name);
 
+/* A static symbol's name need not be unique, and ThinLTO may have added ".llvm.N". */
+
+/* The first symbol of that name behind @after (NULL: of all), or NULL. */
+const struct symbol *next_static_symbol(const struct symbols *symbols,
+					const char *name,
+					const struct symbol *after);
+/* NULL unless exactly one symbol has that name. */
+const struct symbol *only_static_symbol(const struct symbols *symbols,
+					const char *name);
+
 #endif

@@ -2,13 +2,6 @@
 #include "replay/check.h"
 #include "util/util.h"
 
-bool kernel_variable(struct check *check, const char *name, size_t size,
-		     u64 *value)
-{
-	return state_read(check->state, kernel_symbol(check, name), size,
-			  value);
-}
-
 u64 initial_pointer(const struct check *check, const struct object *object,
 		    u64 address)
 {

@@ -111,9 +111,6 @@ static inline u64 kernel_symbol(const struct check *check, const char *name)
 	return symbol_address(&check->kernel->symbols, name);
 }
 
-/* A variable of the kernel, by name. */
-bool kernel_variable(struct check *check, const char *name, size_t size,
-		     u64 *value);
 /* A pointer in the file, as it is before the kernel runs; 0 if there is none. */
 u64 initial_pointer(const struct check *check, const struct object *object,
 		    u64 address);

@@ -39,7 +39,8 @@ static const char *index_name(const struct check *check, const char *array,
 {
 	const struct symbol *names =
 		!strcmp(array, "sched_feat_keys") ?
-			only_static(check->kernel, "sched_feat_names") :
+			only_static_symbol(&check->kernel->symbols,
+					   "sched_feat_names") :
 			NULL;
 
 	if (names)

@@ -61,22 +61,6 @@ struct runtime_const_kind {
 int replay_runtime_consts(struct check *check, struct object *object,
 			  const struct runtime_const_kind *kinds);
 
-/*
- * statics.c
- *
- * The kernel's static symbols. Their names need not be unique, so the first symbol
- * of a name may be some driver's. And Clang's ThinLTO adds ".llvm.NUMBER" to some.
- */
-
-/* The first symbol of that name behind @after (NULL: of all), or NULL. */
-const struct symbol *next_static(const struct object *kernel, const char *name,
-				 const struct symbol *after);
-/* NULL unless exactly one symbol has that name. */
-const struct symbol *only_static(const struct object *kernel, const char *name);
-/* False if it cannot be read, or cannot be told from a duplicate symbol. */
-bool static_variable(struct check *check, const char *name, size_t size,
-		     u64 *value);
-
 /* tracing.c: What ftrace's sites have in common on all architectures. */
 
 #define DUPLICATES_DETAIL "as many functions of this name on as tracefs lists"

@@ -47,7 +47,8 @@ static bool read_variable(struct check *check, const char *name, size_t size,
 	u64 in_sites = *value;
 	bool known = false;
 
-	while ((symbol = next_static(check->kernel, name, symbol))) {
+	while ((symbol = next_static_symbol(&check->kernel->symbols, name,
+					    symbol))) {
 		if (!state_read(check->state, symbol->address, size, value))
 			continue;
 		known = true;

@@ -84,8 +84,8 @@ static const char *tracer_name(struct check *check,
 	if (traced->users > 1)
 		return "several tracers";
 	if (!callback)
-		kernel_variable(check, "ftrace_trace_function", sizeof(u64),
-				&callback);
+		state_variable(check->state, "ftrace_trace_function",
+			       &callback);
 	return function_name(check, callback) ?: "a tracer";
 }
 
@@ -156,21 +156,17 @@ static bool could_be_callback(struct check *check, u64 function)
  * kernel.ftrace_enabled changes ftrace_trace_function and not the code. The callers
  * keep an earlier tracer's callback until another tracer starts. That cannot be so if
  * there has never been a tracer, or if ftrace is enabled and has handed @callback on.
- * It is asked even of callers that do not lag, so that a snapshot saves these variables.
  */
 static bool callers_may_lag(struct check *check, u64 callback)
 {
 	u64 ops, enabled, handed_on;
 
-	if (static_variable(check, "set_function_trace_op", sizeof(u64),
-			    &ops) &&
-	    !ops)
+	if (state_variable(check->state, "set_function_trace_op", &ops) && !ops)
 		return false;
-	return !(kernel_variable(check, "ftrace_enabled", sizeof(u32),
-				 &enabled) &&
-		 static_variable(check, "saved_ftrace_func", sizeof(u64),
-				 &handed_on) &&
-		 enabled && handed_on == callback);
+	return !(
+		state_variable(check->state, "ftrace_enabled", &enabled) &&
+		state_variable(check->state, "saved_ftrace_func", &handed_on) &&
+		enabled && handed_on == callback);
 }
 
 static enum checked judge_earlier_callback(struct check *check, u64 live,
@@ -193,13 +189,12 @@ u64 common_callback(struct check *check, u64 live, struct site *site)
 	enum checked checked = BY_STATE;
 	u64 callback;
 
-	if (!kernel_variable(check, "ftrace_trace_function", sizeof(u64),
-			     &callback)) {
+	if (!state_variable(check->state, "ftrace_trace_function", &callback)) {
 		checked = BY_FORM;
 		callback = is_function(check, live) ?
 				   live :
 				   kernel_symbol(check, "ftrace_stub");
-	} else if (callers_may_lag(check, callback) && callback != live) {
+	} else if (callback != live && callers_may_lag(check, callback)) {
 		checked = judge_earlier_callback(check, live, &callback);
 	}
 	set_cause(site,
@@ -214,9 +209,8 @@ bool graph_tracer_is_on(struct check *check, bool looks_on, struct site *site)
 {
 	u64 tracers, enabled;
 	bool known =
-		kernel_variable(check, "ftrace_graph_active", sizeof(u32),
-				&tracers) &&
-		kernel_variable(check, "ftrace_enabled", sizeof(u32), &enabled);
+		state_variable(check->state, "ftrace_graph_active", &tracers) &&
+		state_variable(check->state, "ftrace_enabled", &enabled);
 	bool on = known ? tracers && enabled : looks_on;
 
 	set_cause(site, (struct cause){ MECH_FTRACE, known ? BY_STATE : BY_FORM,

@@ -22,7 +22,7 @@ bool is_flattened(const u8 *head, size_t size)
 	       !memcmp(head, FLAT_SIGNATURE, sizeof(FLAT_SIGNATURE));
 }
 
-static int list_records(struct dump_file *file, struct progress *progress)
+static int list_records(struct dump_file *file)
 {
 	struct flat_record record;
 	u64 at = FLAT_HEADER_SIZE;
@@ -41,7 +41,7 @@ static int list_records(struct dump_file *file, struct progress *progress)
 		if (!extents_add(&file->pieces, piece))
 			return fail("its record at offset %#lx is damaged", at);
 		at = piece.offset + piece.size;
-		progress_show(progress, at);
+		tell_listener(scan, "indexing the dump", at, file->stored_size);
 	}
 	file->cut = true;
 	return errno == ENODATA ? 0 : fail("%m");
@@ -68,11 +68,9 @@ static bool newest_records_come_first(const extents_t *pieces)
 
 static int index_flattened(struct dump_file *file)
 {
-	struct progress progress =
-		progress_start("indexing the dump", file->stored_size);
-	int result = list_records(file, &progress);
+	int result = list_records(file);
 
-	progress_end(&progress);
+	tell_listener(scan, NULL, 0, 0);
 	if (result)
 		return -1;
 	extents_sort(&file->pieces);

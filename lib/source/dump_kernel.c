@@ -180,22 +180,23 @@ static bool is_settled(const struct search *search)
 static int scan(struct search *search)
 {
 	const extents_t *extents = &search->memory->extents;
-	struct progress progress;
 	u64 total = 0, done = 0;
 	int result = 0;
 
 	vec_for_each(extent, extents)
 		total += extent->size;
-	progress = progress_start("looking for the kernel in the dump", total);
 	vec_for_each(extent, extents)
 		for (u64 at = align_up(extent->start, FRAME_SIZE);
 		     at < extent->start + extent->size && !result &&
 		     !is_settled(search);
 		     at += FRAME_SIZE) {
 			result = examine_frame(search, at);
-			progress_show(&progress, done += FRAME_SIZE);
+			done += FRAME_SIZE;
+			tell_listener(scan,
+				      "looking for the kernel in the dump",
+				      done, total);
 		}
-	progress_end(&progress);
+	tell_listener(scan, NULL, 0, 0);
 	return result;
 }
 

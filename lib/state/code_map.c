@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
-#include <unistd.h>
-
 #include "state/code_search.h"
 #include "util/util.h"
 
 /* Memory that has no owner for so long, while no code comes or goes, has none. */
 #define QUIET_MS 1500
-#define PATIENCE_SECONDS 60
-#define LONGEST_PAUSE_MS 256
 #define READ_AT_ONCE (1 << 20)
 /* A kernel has a few MiB of filler. What lies beyond this is not given the benefit. */
 #define MOST_BYTES_READ (512 << 20)
@@ -183,17 +178,15 @@ static void look_again(struct scan *scan)
 
 static void wait_for_owners(struct scan *scan)
 {
-	time_t deadline = time(NULL) + PATIENCE_SECONDS;
-	unsigned int quiet_ms = 0, pause_ms = 1;
+	struct retry retry = { .first_us = 1000, .limit_ms = QUIET_MS };
 
-	while (scan->open.count && quiet_ms < QUIET_MS &&
-	       time(NULL) < deadline && walk_spend(scan->walk, 0)) {
-		usleep(pause_ms * 1000);
+	while (scan->open.count && walk_spend(scan->walk, 0) &&
+	       retry_pause(&retry)) {
 		look_again(scan);
-		quiet_ms += scan->in_flux ? 0 : pause_ms;
-		pause_ms = min_u64(2 * pause_ms, LONGEST_PAUSE_MS);
+		if (scan->in_flux)
+			retry_excuse(&retry);
 	}
-	scan->in_flux = quiet_ms < QUIET_MS;
+	scan->in_flux = !retry_ran_out(&retry);
 }
 
 /* Shows the first bytes that are not filler. */

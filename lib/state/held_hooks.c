@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "state/hook_records.h"
-
-#define MAX_LOOKS 4
-#define PAUSE_MICROSECONDS 50000
 
 /* A cgroup, a device and the like keep a program alive by themselves. */
 static bool needs_holder(const struct hook_record *record)
@@ -47,7 +42,7 @@ static bool are_all_held(const node_list *things, const struct blob *records)
 /* A process that exits closes its files first, and its hooks go a little later. */
 const struct blob *find_holders(struct state *state)
 {
-	for (int looks = 1;; looks++) {
+	for (struct retry retry = { .first_us = 50000, .limit_ms = 250 };;) {
 		bool has_any = false;
 		node_list things = things_to_hold(state, &has_any);
 		const struct blob *holders =
@@ -56,9 +51,8 @@ const struct blob *find_holders(struct state *state)
 
 		vec_free(&things);
 		if (fit || !state_facts(state)->live->running ||
-		    looks == MAX_LOOKS)
+		    !retry_pause(&retry))
 			return holders;
-		usleep(looks * PAUSE_MICROSECONDS);
 		state_forget(state, LIST_HOOKS);
 		state_forget(state, LIST_HOLDERS);
 	}

@@ -80,27 +80,12 @@ char *read_module_taint(struct state *state, const char *module)
 	return letters;
 }
 
-/* A snapshot keeps what is read in this way. */
-static bool read_variable(struct state *state, const char *name, u64 offset,
-			  size_t size, u64 *value)
-{
-	const struct facts *facts = state_facts(state);
-	const struct symbol *symbol =
-		facts->symbols ?
-			next_static_symbol(facts->symbols, name, NULL) :
-			NULL;
-
-	return symbol &&
-	       state_read(state, symbol->address + offset, size, value);
-}
-
 char *read_kernel_taint(struct state *state)
 {
 	u64 mask;
 
-	return read_variable(state, "tainted_mask", 0, sizeof(mask), &mask) ?
-		       letters_of(mask) :
-		       NULL;
+	return state_variable(state, "tainted_mask", &mask) ? letters_of(mask) :
+							      NULL;
 }
 
 /* It is the name, or a structure that starts with it. */
@@ -109,8 +94,7 @@ char *read_last_unloaded(struct state *state)
 	u64 name[MODULE_NAME_SIZE / sizeof(u64)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(name); i++)
-		if (!read_variable(state, "last_unloaded_module",
-				   i * sizeof(u64), sizeof(u64), &name[i]))
+		if (!state_word(state, "last_unloaded_module", i, &name[i]))
 			return NULL;
 	return xasprintf("%.*s", MODULE_NAME_SIZE, (const char *)name);
 }
@@ -119,6 +103,5 @@ bool has_panicked(struct state *state)
 {
 	u64 cpu;
 
-	return read_variable(state, "panic_cpu", 0, sizeof(s32), &cpu) &&
-	       (s32)cpu != -1;
+	return state_variable(state, "panic_cpu", &cpu) && (s32)cpu != -1;
 }

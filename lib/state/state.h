@@ -40,6 +40,19 @@ void state_keep_records(struct state *state, enum state_list list,
 /* The contents of a VP_NOTE_STATE: the last value of all that was read. */
 struct blob state_save(const struct state *state);
 
+/* variables.c: The variables that are read by name, which a snapshot holds. */
+
+/* False if it cannot be read, or cannot be told from a duplicate symbol. */
+bool state_word(struct state *state, const char *name, u32 index, u64 *value);
+/* Reads those that nobody has asked for yet. */
+void state_read_declared(struct state *state);
+
+static inline bool state_variable(struct state *state, const char *name,
+				  u64 *value)
+{
+	return state_word(state, name, 0, value);
+}
+
 /*
  * state_lists.c
  *

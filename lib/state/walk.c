@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "state/walk.h"
 #include "state/walkers.h"
 
@@ -8,8 +6,6 @@
 #define MAX_BUCKETS (1 << 20)
 /* A node takes at least four of a number's 32 bits. */
 #define DEEPEST_XARRAY 8
-#define MAX_TRIES 16
-#define PAUSE_MICROSECONDS 2000
 #define SMALLEST_PAGE 4096
 
 /* What is read even of a kernel without BTF. None has moved since Linux 6.1. */
@@ -274,16 +270,16 @@ bool walk_patiently(struct walk *walk, walker *walk_once, struct blob *records)
 {
 	const struct facts *facts = walk->facts;
 
-	for (int tries = 1;; tries++) {
+	/* A busy list is best caught by many tries, so the pauses start small. */
+	for (struct retry retry = { .first_us = 10, .limit_ms = 400 };;) {
 		*walk = (struct walk){ .facts = facts };
 		*records = walk_once(walk);
 		if (!in_trouble(walk))
 			return true;
 		blob_free(records);
 		if (walk->unknown || !facts->live->running ||
-		    facts->live->failure || tries == MAX_TRIES)
+		    facts->live->failure || !retry_pause(&retry))
 			return false;
-		usleep(tries * PAUSE_MICROSECONDS);
 	}
 }
 

@@ -64,13 +64,6 @@ typedef VEC(struct kprobe_entry) kprobe_list;
 
 kprobe_list all_kprobes(struct walk *walk);
 
-/* static_symbols.c: A static symbol's name need not be unique, and ThinLTO may have added ".llvm.N". */
-
-/* The first symbol of that name behind @after (NULL: of all), or NULL. */
-const struct symbol *next_static_symbol(const struct symbols *symbols,
-					const char *name,
-					const struct symbol *after);
-
 /* tracers.c: ftrace's users, each a struct ftrace_ops. */
 
 struct hash_entry {

@@ -8,9 +8,9 @@
 #include "util/error.h"
 #include "util/util.h"
 
-#define MESSAGE_SIZE 4096
-
 static __thread char message[MESSAGE_SIZE];
+
+struct listener listener;
 
 void set_error(const char *format, ...)
 {
@@ -28,17 +28,4 @@ void set_error(const char *format, ...)
 const char *last_error(void)
 {
 	return message;
-}
-
-void complain(const char *format, ...)
-{
-	char text[MESSAGE_SIZE];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	fprintf(stderr, "%s: ", program_invocation_short_name);
-	print_escaped(stderr, text);
-	fputc('\n', stderr);
 }

@@ -7,6 +7,10 @@
 #ifndef UTIL_ERROR_H
 #define UTIL_ERROR_H
 
+#include <stddef.h>
+
+#define MESSAGE_SIZE 4096
+
 #define PRINTF_LIKE(format_at) \
 	__attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -19,7 +23,16 @@ PRINTF_LIKE(1) void set_error(const char *format, ...);
 
 const char *last_error(void);
 
-/* Prints "program: message" on standard error, escaped for a terminal. */
-PRINTF_LIKE(1) void complain(const char *format, ...);
+/* The library prints nothing. A program that wants to hear of its work sets these. */
+extern struct listener {
+	PRINTF_LIKE(1) void (*warning)(const char *format, ...);
+	PRINTF_LIKE(1) void (*file_tried)(const char *format, ...);
+	/* These count bytes, and end with a NULL @job. A @total of 0 is not known. */
+	void (*scan)(const char *job, size_t done, size_t total);
+	void (*download)(const char *job, size_t done, size_t total);
+} listener;
+
+#define tell_listener(event, ...) \
+	(listener.event ? listener.event(__VA_ARGS__) : (void)0)
 
 #endif

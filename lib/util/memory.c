@@ -62,6 +62,25 @@ int compare_keys(const void *left, const void *right)
 	return compare_u64(get64(left), get64(right));
 }
 
+static void *take_item(struct pairs *pair, int side)
+{
+	pair->counts[side]--;
+	pair->items[side] += pair->size;
+	return pair->items[side] - pair->size;
+}
+
+bool next_pair(struct pairs *pair)
+{
+	int order = !pair->counts[0] - !pair->counts[1];
+
+	if (!pair->counts[0] && !pair->counts[1])
+		return false;
+	order = order ?: pair->compare(pair->items[0], pair->items[1]);
+	pair->left = order <= 0 ? take_item(pair, 0) : NULL;
+	pair->right = order >= 0 ? take_item(pair, 1) : NULL;
+	return true;
+}
+
 bool has_key(const void *items, size_t count, size_t size, u64 key)
 {
 	size_t at = count_below(items, count, size, key);

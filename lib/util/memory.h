@@ -97,6 +97,27 @@ static inline size_t count_below(const void *items, size_t count, size_t size,
 #define vec_count_below(vec, key) \
 	count_below((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
 
+/* A walk through two sorted arrays, side by side. Each item has one twin at most. */
+struct pairs {
+	u8 *items[2];
+	size_t counts[2], size;
+	int (*compare)(const void *, const void *);
+	void *left, *right; /* NULL where only the other array has it */
+};
+
+bool next_pair(struct pairs *pair);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define for_each_pair(pair, a, b, order)                                   \
+	for (struct pairs pair = { { (u8 *)(a)->items, (u8 *)(b)->items }, \
+				   { (a)->count, (b)->count },             \
+				   sizeof(*(a)->items),                    \
+				   order,                                  \
+				   NULL,                                   \
+				   NULL };                                 \
+	     next_pair(&pair);)
+// NOLINTEND(bugprone-macro-parentheses)
+
 bool has_key(const void *items, size_t count, size_t size, u64 key);
 
 #define vec_has(vec, key) \

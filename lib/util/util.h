@@ -104,20 +104,30 @@ const void *name_index_find(const struct name_index *index, const char *name,
 			    const void *after);
 void name_index_free(struct name_index *index);
 
-/* progress.c: A line on the terminal that says how far a job is, once it has taken a while. */
+/*
+ * retry.c
+ *
+ * For what was caught as it changed: another look, after a pause that doubles.
+ */
 
-struct progress {
-	const char *job; /* NULL: standard error is no terminal */
-	u64 total;
-	u64 next_ms;
-	bool shown;
+/* Set the first two, and leave the rest zero. */
+struct retry {
+	u32 first_us;
+	u32 limit_ms; /* of all pauses together */
+	u64 pause, waited, deadline;
 };
 
-struct progress progress_start(const char *job, u64 total);
-/* Cheap enough to call for each page. */
-void progress_show(struct progress *progress, u64 done);
-/* Takes the line away. */
-void progress_end(struct progress *progress);
+/* False, at once, when it is time to give up. */
+bool retry_pause(struct retry *retry);
+/* The kernel was still at work, so the last pause does not count. That ends after two minutes. */
+void retry_excuse(struct retry *retry);
+/* Likewise for all pauses so far. */
+void retry_restart(struct retry *retry);
+
+static inline bool retry_ran_out(const struct retry *retry)
+{
+	return retry->waited >= retry->limit_ms * MILLISECOND;
+}
 
 /*
  * text.c

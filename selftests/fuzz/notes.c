@@ -99,7 +99,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	start_profile(&profile);
 	profile.user.tasks = &profile.tasks;
 	patches_open(&profile.patches, notes[0].bytes, notes[0].size, 0);
-	profile.sources = sources_new(&profile.patches.outline, NULL, false);
+	profile.sources = sources_new(&profile.patches.outline, NULL);
 	load_user_code(&profile.user, notes[1].bytes, notes[1].size, 0);
 	if (!read_profile(&profile, made_recording(),
 			  (struct profile_options){}))

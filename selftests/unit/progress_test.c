@@ -2,20 +2,20 @@
 #include <pty.h>
 
 #include "ktap.h"
+#include "shared/program.h"
 #include "util/util.h"
 
 /* What a job that has taken long enough writes to @out, as read from @in. */
 static const char *output_of_long_job(int in, int out)
 {
 	static char text[256];
-	struct progress progress;
 	size_t size = 0;
 
 	dup2(out, STDERR_FILENO);
-	progress = progress_start("scanning", 200);
-	progress.next_ms = 0;
-	progress_show(&progress, 50);
-	progress_end(&progress);
+	show_scan("scanning", 0, 2 << 20);
+	usleep(600 * 1000);
+	show_scan("scanning", 1 << 19, 2 << 20);
+	show_scan(NULL, 0, 0);
 	fputc('$', stderr);
 	while (!strchr(text, '$'))
 		EXPECT_EQ(1, read(in, text + size++, 1));
@@ -27,7 +27,7 @@ static void terminal_gets_a_line_that_is_then_taken_away(void)
 	int reader, terminal;
 
 	EXPECT(!openpty(&reader, &terminal, NULL, NULL, NULL));
-	EXPECT_STR("\r\033[Kprogress_test: scanning: 25%\r\033[K$",
+	EXPECT_STR("progress_test: scanning: 0.5 of 2.0 MiB\r\033[K$",
 		   output_of_long_job(reader, terminal));
 }
 

@@ -147,6 +147,45 @@ static void a_site_in_flux_is_neither_found_nor_passed(void)
 	state_close(check.state);
 }
 
+static void a_snapshot_holds_each_declared_variable_unasked(void)
+{
+	struct state *state = state_open(&live), *saved;
+	struct live snapshot = {};
+	struct facts facts;
+	u64 value;
+
+	add_list_types();
+	add_variable("cfi_seed", 0x1234);
+	add_variable("not_declared", 1);
+	facts = made_facts();
+	state_learn(state, facts.symbols, facts.types);
+	state_read_declared(state);
+	snapshot.saved_state = state_save(state);
+	saved = state_open(&snapshot);
+	state_learn(saved, facts.symbols, NULL);
+	EXPECT(state_variable(saved, "cfi_seed", &value));
+	EXPECT_EQ(0x1234, value);
+	EXPECT(!state_read(saved, symbol_address(facts.symbols, "not_declared"),
+			   4, &value));
+	state_close(state);
+	state_close(saved);
+	live_close(&snapshot);
+}
+
+static void a_retry_ends_unless_its_pauses_are_excused(void)
+{
+	struct retry retry = { .first_us = 250, .limit_ms = 1 };
+
+	EXPECT(retry_pause(&retry) && retry_pause(&retry) &&
+	       retry_pause(&retry));
+	EXPECT(!retry_pause(&retry) && retry_ran_out(&retry));
+	retry_excuse(&retry);
+	EXPECT(retry_pause(&retry));
+	retry.deadline = 1;
+	retry_restart(&retry);
+	EXPECT(!retry_pause(&retry) && !retry_ran_out(&retry));
+}
+
 int main(void)
 {
 	static const struct test_case cases[] = {
@@ -155,6 +194,8 @@ int main(void)
 		TEST_CASE(an_absurd_count_is_not_believed),
 		TEST_CASE(a_missing_member_is_named),
 		TEST_CASE(a_list_that_must_exist_is_never_taken_for_empty),
+		TEST_CASE(a_snapshot_holds_each_declared_variable_unasked),
+		TEST_CASE(a_retry_ends_unless_its_pauses_are_excused),
 		TEST_CASE(a_head_is_told_from_its_duplicates),
 		TEST_CASE(a_byte_in_no_area_and_no_gap_forbids_a_pass),
 		TEST_CASE(a_site_in_flux_is_neither_found_nor_passed),

@@ -51,9 +51,8 @@ int report_init(struct report *report, const struct verdict *verdict,
 
 	*report = (struct report){ .verdict = verdict,
 				   .options = options,
-				   .sources = sources_new(verdict,
-							  options->source_dir,
-							  options->verbose) };
+				   .sources = sources_new(
+					   verdict, options->source_dir) };
 	if (verdict_failure(verdict))
 		mark_failure(report, verdict_failure(verdict));
 	result = select_names(report, &report->ranges);

@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include "output/printers.h"
-#include "snapshot/output.h"
+#include "shared/output.h"
+#include "shared/program.h"
 
 /* The collector runs as another user. */
 #define READABLE_BY_ALL 0644

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/printers.h"
 #include "output/terminal.h"
+#include "shared/program.h"
 
 static int exit_status(const struct report *report)
 {

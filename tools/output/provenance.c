@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <libkmod.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "image/search.h"
 #include "output/printers.h"
+#include "shared/program.h"
 #include "util/util.h"
 
 typedef VEC(char *) word_list;
@@ -50,32 +50,21 @@ static char *read_signer(struct kmod_ctx *kmod, const char *path)
 /* What the command prints, to free(): nothing if it is not installed. */
 static char *output_of(char *const *words)
 {
-	posix_spawn_file_actions_t actions;
+	int ends[2], nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	struct blob output = {};
-	pid_t child = 0;
-	int ends[2];
-	char *text;
 
-	posix_spawn_file_actions_init(&actions);
 	if (!pipe2(ends, O_CLOEXEC)) {
-		posix_spawn_file_actions_adddup2(&actions, ends[1],
-						 STDOUT_FILENO);
-		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO,
-						 "/dev/null", O_WRONLY, 0);
-		if (posix_spawnp(&child, words[0], &actions, NULL, words,
-				 environ))
-			child = 0;
+		pid_t child =
+			spawn((const char *const *)words, ends[1], nowhere);
+
 		close(ends[1]);
 		blob_read(&output, ends[0]);
 		close(ends[0]);
+		if (child > 0)
+			waitpid(child, NULL, 0);
 	}
-	if (child)
-		waitpid(child, NULL, 0);
-	posix_spawn_file_actions_destroy(&actions);
-	text = xasprintf("%.*s", (int)output.size,
-			 output.size ? (char *)output.bytes : "");
-	blob_free(&output);
-	return text;
+	close(nowhere);
+	return (char *)output.bytes ?: xstrdup("");
 }
 
 /* With /usr merged, a package may have either name for the file. */

@@ -41,7 +41,6 @@ struct report_options {
 	bool on_terminal;
 	bool no_pager;
 	const char *source_dir;
-	bool verbose;
 };
 
 struct finding {

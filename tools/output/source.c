@@ -27,18 +27,16 @@ struct debug_info {
 
 struct sources {
 	const struct verdict *verdict;
-	bool verbose;
 	struct source_tree *tree;
 	VEC(struct debug_info) infos;
 };
 
 struct sources *sources_new(const struct verdict *verdict,
-			    const char *directory, bool verbose)
+			    const char *directory)
 {
 	struct sources *sources = xcalloc(1, sizeof(*sources));
 
 	sources->verdict = verdict;
-	sources->verbose = verbose;
 	sources->tree = source_tree_new(directory, verdict->release);
 	return sources;
 }
@@ -154,7 +152,6 @@ static const struct debug_info *debug_info_of(struct sources *sources,
 				     &object->build_id,
 				     object->path,
 				     !object->name,
-				     sources->verbose,
 				     object->is_stripped,
 				     NULL };
 

@@ -23,7 +23,7 @@ struct sources;
 
 /* Looks for nothing until it is asked. @directory may be NULL. */
 struct sources *sources_new(const struct verdict *verdict,
-			    const char *directory, bool verbose);
+			    const char *directory);
 void sources_free(struct sources *sources);
 bool find_source_line(struct sources *sources, const struct object *object,
 		      u64 address, struct source_line *line);

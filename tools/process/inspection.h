@@ -137,8 +137,7 @@ char *usdt_name_at(Elf *elf, u64 address);
 /* vdso.c: The vDSO's original: in the kernel's file, or else as the kernel maps it for us. */
 
 /* Finds the running kernel's file. Close @file whatever the result. */
-int open_running_kernel(const char *path, bool verbose,
-			struct kernel_file *file);
+int open_running_kernel(const char *path, struct kernel_file *file);
 /* Gives @object the original's bytes and sections, at its bias. */
 int load_vdso(const struct kernel_file *file, struct object *object);
 /* The same from our own, if it has at most @size bytes. It needs no replay. */

@@ -15,8 +15,6 @@
 #define PAGE_SWAPPED (1ULL << 62)
 #define PAGE_OF_FILE (1ULL << 61)
 #define PAGEMAP_BATCH 512
-#define READ_TRIES 4
-#define READ_PAUSE_US 500
 
 /* Fields of /proc/PID/stat, counted as in proc(5). */
 enum {
@@ -303,20 +301,18 @@ void process_close(struct process *process)
 u64 process_read(const struct process *process, u64 address, void *buffer,
 		 u64 size)
 {
+	struct retry retry = { .first_us = 300, .limit_ms = 2 };
 	u64 done = 0;
 
-	for (int failures = 0; done < size && failures < READ_TRIES;) {
+	while (done < size) {
 		ssize_t got = pread(process->memory, (u8 *)buffer + done,
 				    size - done, address + done);
 
-		if (!got)
+		if (!got || (got < 0 && !retry_pause(&retry)))
 			break;
-		if (got < 0) {
-			failures++;
-			usleep(READ_PAUSE_US);
-		} else {
-			failures = 0;
+		if (got > 0) {
 			done += got;
+			retry_restart(&retry);
 		}
 	}
 	return done;

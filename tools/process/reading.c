@@ -136,8 +136,7 @@ static int read_vdso(struct reading *reading,
 	struct verdict *verdict = reading->inspection->verdict;
 	struct object *object = reading->object;
 	struct kernel_file file;
-	int result =
-		open_running_kernel(options->vmlinux, options->verbose, &file);
+	int result = open_running_kernel(options->vmlinux, &file);
 	/* Some distributions let only root read the kernel's image. */
 	bool out_of_reach = result == KERNEL_HAS_NO_FILE ||
 			    (result && geteuid());

@@ -24,8 +24,7 @@ static struct build_id build_id_in_notes(const struct blob *notes)
 	return (struct build_id){};
 }
 
-int open_running_kernel(const char *path, bool verbose,
-			struct kernel_file *file)
+int open_running_kernel(const char *path, struct kernel_file *file)
 {
 	struct utsname system;
 	struct build_id id;
@@ -41,9 +40,8 @@ int open_running_kernel(const char *path, bool verbose,
 	if (!id.size)
 		return fail(
 			"the running kernel has no build ID, by which to find its image.");
-	return kernel_find(&(struct kernel_query){ system.release, &id,
-						   verbose },
-			   path, file);
+	return kernel_find(&(struct kernel_query){ system.release, &id }, path,
+			   file);
 }
 
 /* If the 64-bit vDSO starts at @bytes, its size in whole pages; else 0. */

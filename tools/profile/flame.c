@@ -6,8 +6,8 @@
 #include "profile/flame_script.h"
 #include "profile/reports.h"
 #include "profile/words.h"
+#include "shared/output.h"
 #include "snapshot/elf_writer.h"
-#include "snapshot/output.h"
 #include "util/util.h"
 
 #define WIDTH 1200

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "output/common_options.h"
 #include "process/process.h"
 #include "profile/options.h"
+#include "shared/options.h"
 
 #define MAX_RUNS 1000
 

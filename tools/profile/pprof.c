@@ -8,8 +8,8 @@
 
 #include "profile/causes.h"
 #include "profile/reports.h"
+#include "shared/output.h"
 #include "snapshot/elf_writer.h"
-#include "snapshot/output.h"
 
 /* The numbers of the fields of Profile. Those of the other messages are named where they are put. */
 enum {

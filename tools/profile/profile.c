@@ -7,6 +7,7 @@
 #include "output/source.h"
 #include "profile/profile.h"
 #include "profile/record.h"
+#include "shared/program.h"
 #include "snapshot/kcore_dir.h"
 #include "source/source.h"
 #include "util/util.h"
@@ -242,8 +243,8 @@ static int learn_patches(struct profile *profile,
 	if (!uses_digest(profile) && check_code(profile))
 		return -1;
 	profile->patches.outline.release = profile->release;
-	profile->sources = sources_new(&profile->patches.outline,
-				       options->source_dir, false);
+	profile->sources =
+		sources_new(&profile->patches.outline, options->source_dir);
 	look_over_sites(profile);
 	return 0;
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "process/catcher.h"
 #include "profile/record.h"
 #include "profile/rules.h"
+#include "shared/program.h"
 #include "util/util.h"
 
 /* The recording itself then shows when each run began and ended. */
@@ -40,31 +40,21 @@ static int await_perf(pid_t pid, struct catcher *catcher)
 			next_look += clock_now();
 		}
 	catcher_stop(catcher);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return shell_status(status);
 }
 
 int run_recorder(const char *const *argv, bool needs_stdout,
 		 struct catcher *catcher, int *status)
 {
 	sighandler_t before[ARRAY_SIZE(ending_signals)];
-	posix_spawn_file_actions_t actions;
-	int result;
 	pid_t pid;
 
-	posix_spawn_file_actions_init(&actions);
-	if (needs_stdout)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
-						 STDOUT_FILENO);
-	/* If our parent had SIGCHLD ignored, the kernel would discard perf's status. */
-	signal(SIGCHLD, SIG_DFL);
 	catcher_start(catcher);
-	result = posix_spawnp(&pid, argv[0], &actions, NULL,
-			      (char *const *)argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (result)
+	pid = spawn(argv, needs_stdout ? STDERR_FILENO : STDOUT_FILENO,
+		    STDERR_FILENO);
+	if (pid < 0)
 		return fail(
-			"perf cannot be run: %s. Install it: the package is linux-perf, linux-tools or perf.",
-			strerror(result));
+			"perf cannot be run: %m. Install it: the package is linux-perf, linux-tools or perf.");
 	recorder = pid;
 	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
 		before[i] = signal(ending_signals[i], stop_recorder);

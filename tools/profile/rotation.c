@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "profile/record.h"
+#include "shared/output.h"
 #include "snapshot/kcore_dir.h"
-#include "snapshot/output.h"
 #include "snapshot/recording.h"
 #include "source/source.h"
 

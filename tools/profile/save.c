@@ -5,9 +5,9 @@
 
 #include "check/compare.h"
 #include "profile/record.h"
+#include "shared/output.h"
 #include "snapshot/capture.h"
 #include "snapshot/kcore_dir.h"
-#include "snapshot/output.h"
 
 #define LONGEST_JUMP 5
 

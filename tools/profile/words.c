@@ -5,6 +5,7 @@
 #include "output/json.h"
 #include "profile/causes.h"
 #include "profile/words.h"
+#include "shared/program.h"
 #include "source/source.h"
 #include "util/util.h"
 

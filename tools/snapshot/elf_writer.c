@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "shared/output.h"
 #include "snapshot/elf_writer.h"
-#include "snapshot/output.h"
 
 #define CHUNK (1 << 20)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "shared/output.h"
 #include "snapshot/capture.h"
 #include "snapshot/kernel.h"
-#include "snapshot/output.h"
 #include "source/source.h"
 #include "state/hook_records.h"
 #include "util/util.h"
@@ -35,6 +35,7 @@ static int take_kernel(struct attempt *attempt,
 		if (!attempt->run.subject.state || files->vmlinux)
 			return -1;
 	}
+	state_read_declared(attempt->run.subject.state);
 	find_holders(attempt->run.subject.state);
 	if (capture_take(&attempt->capture, &attempt->run.subject))
 		return -1;

@@ -10,8 +10,8 @@
 #include <zlib.h>
 
 #include "image/search.h"
+#include "shared/output.h"
 #include "snapshot/kernel.h"
-#include "snapshot/output.h"
 
 #define DEBUG_LINK ".gnu_debuglink"
 #define DEBUG_NAME "debug"

@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "shared/output.h"
 #include "snapshot/kcore_dir.h"
-#include "snapshot/output.h"
 
 #define LOCK_WAIT_SECONDS 60
 
@@ -129,16 +129,15 @@ int lock_profile(const char *path)
 	char *folder =
 		xasprintf("%.*s/", (int)(strrchr(path, '/') - path), path);
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct retry retry = { .first_us = 10000,
+			       .limit_ms = LOCK_WAIT_SECONDS * 1000 };
 
 	free(folder);
 	/* Anyone can hold a lock on a shared folder, so the wait has an end. */
-	for (int left = LOCK_WAIT_SECONDS * 10;
-	     fd >= 0 && flock(fd, LOCK_EX | LOCK_NB); left--) {
-		if (errno != EWOULDBLOCK || !left) {
+	while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB))
+		if (errno != EWOULDBLOCK || !retry_pause(&retry)) {
 			close(fd);
 			return -1;
 		}
-		usleep(100 * 1000);
-	}
 	return fd;
 }

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "shared/program.h"
 #include "stat/machine.h"
 #include "stat/measurement.h"
 #include "util/util.h"

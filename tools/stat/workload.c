@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "shared/program.h"
 #include "stat/measurement.h"
 #include "util/memory.h"
 
@@ -58,5 +59,5 @@ int workload_finish(struct workload *workload)
 		kill(workload->pid, SIGTERM);
 		return -1;
 	}
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return shell_status(status);
 }

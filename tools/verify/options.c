@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "output/common_options.h"
 #include "output/printers.h"
 #include "output/terminal.h"
 #include "process/pid.h"
+#include "shared/options.h"
+#include "shared/program.h"
 #include "verify/options.h"
 #include "watch/watch.h"
 
@@ -187,7 +188,7 @@ static int parse_option(int option, struct options *options)
 		options->report.source_dir = optarg;
 		return 0;
 	case VERBOSE:
-		options->verify.verbose = options->report.verbose = true;
+		listener.file_tried = complain;
 		return 0;
 	case NO_PAGER:
 		options->report.no_pager = true;

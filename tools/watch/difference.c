@@ -16,17 +16,13 @@ static const struct {
 
 static void catch_up(const struct scan *known, struct scan *fresh)
 {
-	for (size_t i = 0; i < known->decisions.all.count; i++) {
-		const struct decision *told = &known->decisions.all.items[i];
-		struct decision *twin;
+	for_each_pair(pair, &known->decisions.all, &fresh->decisions.all,
+		      compare_decisions) {
+		struct decision *told = pair.left, *twin = pair.right;
 
-		if (known->poked_at[i] < fresh->began ||
-		    !fresh->decisions.all.count)
-			continue;
-		twin = bsearch(told, fresh->decisions.all.items,
-			       fresh->decisions.all.count, sizeof(*told),
-			       compare_decisions);
-		if (!twin)
+		if (!told || !twin ||
+		    known->poked_at[told - known->decisions.all.items] <
+			    fresh->began)
 			continue;
 		free(twin->state);
 		twin->state = xstrdup(told->state);
@@ -38,11 +34,11 @@ static void keep_hooks(const struct scan *known, struct scan *fresh)
 {
 	size_t kept = 0;
 
-	vec_for_each(fact, &fresh->facts)
+	vec_for_each(fact, &fresh->decisions.facts)
 		if (fact->kind != FACT_HOOK)
-			fresh->facts.items[kept++] = *fact;
-	fresh->facts.count = kept;
-	vec_for_each(fact, &known->facts)
+			fresh->decisions.facts.items[kept++] = *fact;
+	fresh->decisions.facts.count = kept;
+	vec_for_each(fact, &known->decisions.facts)
 		if (fact->kind == FACT_HOOK)
 			scan_add_fact(fresh, fact->kind, fact->sum,
 				      xstrdup(fact->name),
@@ -61,28 +57,21 @@ static bool is_among_facts(const struct scan *fresh,
 		(mechanisms[mechanism].attaches && fresh->knows_hooks));
 }
 
-static void say_differences(const struct printer *printer,
-			    const struct scan *known, const struct scan *fresh)
+static void say_difference(const struct printer *printer,
+			   const struct difference *difference)
 {
-	difference_list differences =
-		differences_of(&known->decisions, &fresh->decisions);
+	char *text = describe_difference(difference);
 
-	vec_for_each(difference, &differences) {
-		char *text = describe_difference(difference);
-
-		if (!is_among_facts(fresh, difference))
-			say_line(printer,
-				 (struct line){ .time = clock_now(),
-						.event = "found",
-						.kind = difference->kind,
-						.name = difference->name,
-						.from = difference->this,
-						.to = difference->other,
-						.sites = difference->sites },
-				 "check: %s", text);
-		free(text);
-	}
-	vec_free(&differences);
+	say_line(printer,
+		 (struct line){ .time = clock_now(),
+				.event = "found",
+				.kind = difference->kind,
+				.name = difference->name,
+				.from = difference->this,
+				.to = difference->other,
+				.sites = difference->sites },
+		 "check: %s", text);
+	free(text);
 }
 
 static void say_fact(const struct printer *printer, const struct fact *fact,
@@ -116,43 +105,47 @@ static bool was_told(const struct scan *known, const struct scan *scan,
 	vec_for_each(told, &known->told)
 		if (told->place == hook->place)
 			is_told = told->is_hooked == (scan != known);
-	vec_for_each(other, &scan->facts)
-		is_told &= other == hook || other->place != hook->place;
-	return is_told;
+	vec_for_each(other, &scan->decisions.facts)
+		if (!is_told || (other != hook && other->place == hook->place))
+			return false;
+	return true;
 }
 
-/* Those of @scan that @other lacks. Each of its own stands for one twin at most. */
-static void say_facts(const struct printer *printer, const struct scan *scan,
-		      const struct scan *other, bool are_there)
+/* The hooks of the first check are no news. */
+static bool is_news(const struct printer *printer, const struct scan *known,
+		    const struct scan *fresh,
+		    const struct difference *difference)
 {
-	size_t next = 0;
+	const struct fact *fact = difference->fact;
 
-	vec_for_each(fact, &scan->facts) {
-		while (next < other->facts.count &&
-		       compare_facts(&other->facts.items[next], fact) < 0)
-			next++;
-		if (next < other->facts.count &&
-		    !compare_facts(&other->facts.items[next], fact))
-			next++;
-		else if (fact->kind != FACT_HOOK ||
-			 (!scan_is_empty(other) &&
-			  (printer->options->json ||
-			   !was_told(are_there ? other : scan, scan, fact))))
-			say_fact(printer, fact, are_there);
-	}
+	if (fact && fact->kind != FACT_HOOK)
+		return true;
+	if (scan_is_empty(known))
+		return false;
+	if (!fact)
+		return !is_among_facts(fresh, difference);
+	return printer->options->json ||
+	       !was_told(known, difference->is_new ? fresh : known, fact);
 }
 
 void say_changes(const struct printer *printer, const struct scan *known,
 		 struct scan *fresh)
 {
-	if (!scan_is_empty(known)) {
-		catch_up(known, fresh);
-		say_differences(printer, known, fresh);
-	}
+	difference_list differences;
+
+	catch_up(known, fresh);
 	if (known->knows_hooks && !fresh->knows_hooks)
 		keep_hooks(known, fresh);
-	say_facts(printer, known, fresh, false);
-	say_facts(printer, fresh, known, true);
+	differences = differences_of(&known->decisions, &fresh->decisions);
+	vec_for_each(difference, &differences) {
+		if (!is_news(printer, known, fresh, difference))
+			continue;
+		if (difference->fact)
+			say_fact(printer, difference->fact, difference->is_new);
+		else
+			say_difference(printer, difference);
+	}
+	vec_free(&differences);
 	vec_for_each(told, &known->told)
 		if (told->time >= fresh->began)
 			vec_push(&fresh->told, *told);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "perf/perf.h"
+#include "shared/program.h"
 #include "stat/events.h"
 #include "util/util.h"
 #include "watch/rings.h"

@@ -91,7 +91,7 @@ static void add_sites(struct scan *scan, const struct verdict *verdict)
 void scan_add_fact(struct scan *scan, enum fact_kind kind, u64 sum, char *name,
 		   char *detail)
 {
-	vec_push(&scan->facts,
+	vec_push(&scan->decisions.facts,
 		 (struct fact){ kind, sum, verdict_keep(&scan->outline, name),
 				verdict_keep(&scan->outline, detail), 0 });
 }
@@ -110,28 +110,14 @@ static void add_finding(struct scan *scan, const struct verdict *verdict,
 		      xstrdup(site->detail));
 }
 
-static u64 add_text(u64 sum, const char *text)
-{
-	return lzma_crc64((const u8 *)text, strlen(text) + 1, sum);
-}
-
 /* It stays the same hook when another process takes it over. */
 static u64 sum_of_hook(const struct hook *hook)
 {
-	u64 sum = add_text(add_text(hook->program, hook->kind), hook->handler);
+	u64 sum = sum_text(sum_text(hook->program, hook->kind), hook->handler);
 
 	vec_for_each(target, &hook->targets)
-		sum = add_text(sum, target->name);
+		sum = sum_text(sum, target->name);
 	return sum;
-}
-
-int compare_facts(const void *left, const void *right)
-{
-	const struct fact *a = left, *b = right;
-
-	return compare_u64(a->kind, b->kind)	?:
-		       strcmp(a->name, b->name) ?:
-						  compare_u64(a->sum, b->sum);
 }
 
 /* The events of all system calls hang from two tracepoints. */
@@ -173,7 +159,7 @@ static void add_facts(struct scan *scan, const struct report *report)
 		scan_add_fact(scan, FACT_HOOK, sum_of_hook(hook),
 			      describe_targets(hook), describe_hook(hook));
 		if (hook->targets.count)
-			vec_last(&scan->facts)->place =
+			vec_last(&scan->decisions.facts)->place =
 				sum_of_place(hook->targets.items->name);
 	}
 	vec_for_each(refusal, &report->refusals)
@@ -183,7 +169,7 @@ static void add_facts(struct scan *scan, const struct report *report)
 				      describe_owner(refusal->owner) :
 				      xasprintf("taint %s",
 						refusal->module->letters));
-	vec_sort(&scan->facts, compare_facts);
+	vec_sort(&scan->decisions.facts, compare_facts);
 }
 
 void scan_fill(struct scan *scan, struct report *report)
@@ -211,7 +197,6 @@ void scan_free(struct scan *scan)
 	decisions_free(&scan->decisions);
 	free(scan->poked_at);
 	vec_free(&scan->sites);
-	vec_free(&scan->facts);
 	vec_free(&scan->hooked);
 	vec_free(&scan->told);
 	*scan = (struct scan){};

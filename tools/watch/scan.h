@@ -17,22 +17,6 @@ struct decided_site {
 	u8 opcode;
 };
 
-enum fact_kind {
-	FACT_UNEXPLAINED,
-	FACT_NOT_ALLOWED,
-	FACT_HOOK, /* last, so that they can be appended in order */
-	NR_FACT_KINDS,
-};
-
-/* Something that is there or not. */
-struct fact {
-	enum fact_kind kind;
-	u64 sum; /* of what tells it from its duplicate symbols */
-	const char *name;
-	const char *detail;
-	u64 place; /* for a hook: see sum_of_place(); or 0 */
-};
-
 /* A line has said that a place was hooked or unhooked, before a check could. */
 struct told_place {
 	u64 place;
@@ -58,7 +42,6 @@ struct scan {
 	VEC(u64)
 	hooked; /* sorted: the IDs of programs, and sums of the names of targets */
 	VEC(struct told_place) told;
-	VEC(struct fact) facts; /* see compare_facts() */
 };
 
 /* Adds to an empty @scan, which needs nothing of @report afterwards. */
@@ -84,7 +67,6 @@ bool scan_has_program(const struct scan *scan, u32 program);
 /* Anywhere in that function, or on that tracepoint. */
 bool scan_has_hook_on(const struct scan *scan, const char *place);
 u64 sum_of_place(const char *name);
-int compare_facts(const void *left, const void *right);
 
 /* checker.c: Makes full checks on a thread of its own, so that events need not wait for them. */
 

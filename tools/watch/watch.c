@@ -7,6 +7,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "shared/program.h"
 #include "util/util.h"
 #include "watch/event_text.h"
 #include "watch/rings.h"

@@ -56,8 +56,8 @@ static void make_nops_if(u32 *code, u32 words, u64 wanted)
 
 static bool read_bhb(struct check *check, int bit, u64 *value)
 {
-	bool known = static_variable(check, "system_bhb_mitigations",
-				     sizeof(u64), value);
+	bool known =
+		state_variable(check->state, "system_bhb_mitigations", value);
 
 	*value = known && *value >> bit & 1;
 	return known;
@@ -83,7 +83,7 @@ static bool read_no_bhb_instruction(struct check *check, u64 *value)
 
 static bool read_loop_count(struct check *check, u64 *value)
 {
-	return static_variable(check, "max_bhb_k", 1, value);
+	return state_variable(check->state, "max_bhb_k", value);
 }
 
 static u64 guess_loop_count(const u32 *live, const u32 *old)
@@ -122,7 +122,7 @@ static u64 guess_32_bits(const u32 *live, const u32 *old)
 
 static bool read_image_offset(struct check *check, u64 *value)
 {
-	return static_variable(check, "kimage_voffset", sizeof(u64), value);
+	return state_variable(check->state, "kimage_voffset", value);
 }
 
 static void make_workaround_3(u32 *code, u32 words, u64 wanted)
@@ -136,8 +136,8 @@ static bool read_conduit(struct check *check, u64 *value)
 	const u64 version_1_1 = 0x10001;
 	u64 version;
 
-	if (!static_variable(check, "smccc_version", sizeof(u32), &version) ||
-	    !static_variable(check, "smccc_conduit", sizeof(u32), value))
+	if (!state_variable(check->state, "smccc_version", &version) ||
+	    !state_variable(check->state, "smccc_conduit", value))
 		return false;
 	*value = version < version_1_1 ? CONDUIT_NONE : *value;
 	return true;
@@ -162,8 +162,8 @@ static bool read_layout(struct check *check, u64 *value)
 {
 	u64 tag;
 
-	if (!static_variable(check, "tag_lsb", 1, value) ||
-	    !static_variable(check, "tag_val", sizeof(u64), &tag))
+	if (!state_variable(check->state, "tag_lsb", value) ||
+	    !state_variable(check->state, "tag_val", &tag))
 		return false;
 	*value |= tag << TAG_SHIFT;
 	return true;

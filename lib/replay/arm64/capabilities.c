@@ -134,7 +134,7 @@ void arm64_find_capabilities(struct check *check,
 			kernel_symbol(check, "boot_capabilities");
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		const struct symbol *table =
-			only_static(check->kernel, tables[i]);
+			only_static_symbol(&check->kernel->symbols, tables[i]);
 
 		if (table)
 			read_names(check, table, capabilities);

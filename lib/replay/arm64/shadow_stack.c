@@ -41,8 +41,7 @@ static void decide(struct check *check, struct arm64_model *model)
 
 	if (!kernel_symbol(check, "dynamic_scs_enabled"))
 		return;
-	if (kernel_variable(check, "dynamic_scs_enabled", sizeof(u32),
-			    &users)) {
+	if (state_variable(check->state, "dynamic_scs_enabled", &users)) {
 		model->has_shadow_stack = users;
 		return;
 	}

@@ -30,7 +30,8 @@ static u64 skipped_callee(const struct check *check, const char *name)
 	u64 size = kernel_symbol(check, "__entry_text_end") - start;
 	const struct symbol *symbol = NULL;
 
-	while ((symbol = next_static(check->kernel, name, symbol)))
+	while ((symbol = next_static_symbol(&check->kernel->symbols, name,
+					    symbol)))
 		if (in_span(symbol->address, start, size))
 			return symbol->address;
 	return kernel_symbol(check, name);

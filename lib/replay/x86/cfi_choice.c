@@ -109,12 +109,12 @@ static u64 elected(const ballot_box *box, enum question question)
 	return answer;
 }
 
-static u64 decide(struct check *check, const char *variable, size_t size,
-		  u64 by_vote, struct cfi_choice *choice)
+static u64 decide(struct check *check, const char *variable, u64 by_vote,
+		  struct cfi_choice *choice)
 {
 	u64 value;
 
-	if (static_variable(check, variable, size, &value))
+	if (state_variable(check->state, variable, &value))
 		return value;
 	choice->checked = BY_FORM;
 	return by_vote;
@@ -123,15 +123,15 @@ static u64 decide(struct check *check, const char *variable, size_t size,
 static void decide_on_fineibt(struct check *check, const ballot_box *box,
 			      struct cfi_choice *choice)
 {
-	choice->paranoid = choice->paranoid_caller.bytes &&
-			   decide(check, "cfi_paranoid", 1,
-				  elected(box, PARANOID), choice);
+	choice->paranoid =
+		choice->paranoid_caller.bytes &&
+		decide(check, "cfi_paranoid", elected(box, PARANOID), choice);
 	choice->its = elected(box, ITS);
 	choice->bhi = kernel_symbol(check, "__bhi_args") &&
-		      decide(check, "cfi_bhi", 1, elected(box, BHI), choice);
+		      decide(check, "cfi_bhi", elected(box, BHI), choice);
 	choice->only_warns =
 		choice->bhi &&
-		decide(check, "cfi_warn", 1, elected(box, ONLY_WARNS), choice);
+		decide(check, "cfi_warn", elected(box, ONLY_WARNS), choice);
 }
 
 int x86_find_cfi_choice(struct check *check, const struct cfi_tables *tables,
@@ -152,10 +152,8 @@ int x86_find_cfi_choice(struct check *check, const struct cfi_tables *tables,
 		vote_on_preamble(check->kernel, site_at(&tables->preambles, i),
 				 choice, &box);
 	count_votes(&box);
-	mode = decide(check, "cfi_mode", sizeof(u32), elected(&box, MODE),
-		      choice);
-	choice->seed = decide(check, "cfi_seed", sizeof(u32),
-			      elected(&box, SEED), choice);
+	mode = decide(check, "cfi_mode", elected(&box, MODE), choice);
+	choice->seed = decide(check, "cfi_seed", elected(&box, SEED), choice);
 	/* No symbol tells which kernels do this. */
 	choice->branches_to_trap = choice->preamble.size > PREAMBLE_SIZE &&
 				   elected(&box, BRANCHES_TO_TRAP);

@@ -34,7 +34,8 @@ static s64 gain_of(const struct object *object, const char *bytes)
 static bool chose_k8_nops(const struct object *kernel, struct state *state,
 			  const struct object *patched)
 {
-	const struct symbol *k8 = only_static(kernel, "k8_nops");
+	const struct symbol *k8 =
+		only_static_symbol(&kernel->symbols, "k8_nops");
 	u64 chosen;
 
 	if (k8 && state &&
@@ -51,7 +52,8 @@ static bool chose_k8_nops(const struct object *kernel, struct state *state,
 int x86_find_nop_style(const struct object *kernel, struct state *state,
 		       const struct object *patched, enum nop_style *style)
 {
-	const struct symbol *nops = only_static(kernel, "x86nops");
+	const struct symbol *nops =
+		only_static_symbol(&kernel->symbols, "x86nops");
 	const u8 *ninth = nops ? object_bytes(kernel,
 					      nops->address + SHORT_NOPS_SIZE,
 					      sizeof(u32)) :
@@ -65,8 +67,9 @@ int x86_find_nop_style(const struct object *kernel, struct state *state,
 			"it has no x86nops[], so this program cannot tell which NOPs it writes");
 	else if (memcmp(ninth + 1, "\x0f\x1f\x84", 3) != 0)
 		*style = SHORT_NOPS;
-	else if (next_static(kernel, "optimize_nops_inplace", NULL) ||
-		 next_static(kernel, "__optimize_nops", NULL))
+	else if (next_static_symbol(&kernel->symbols, "optimize_nops_inplace",
+				    NULL) ||
+		 next_static_symbol(&kernel->symbols, "__optimize_nops", NULL))
 		*style = LONG_NOPS_WITH_JUMP;
 	else
 		*style = LONG_NOPS;

@@ -73,8 +73,8 @@ static void choose_thunk(struct check *check, const struct site_table *table)
 	bool wanted;
 
 	if (!x86_read_feature(&model->features, FEATURE_RETHUNK, &wanted) ||
-	    (wanted && !kernel_variable(check, "x86_return_thunk", sizeof(u64),
-					&model->return_thunk))) {
+	    (wanted && !state_variable(check->state, "x86_return_thunk",
+				       &model->return_thunk))) {
 		model->return_checked = BY_FORM;
 		model->return_thunk = elect_thunk(check, table);
 	}

@@ -20,7 +20,7 @@ static void choose_mode(struct check *check, const struct site_table *table)
 	size_t dropped = 0;
 	u64 patched;
 
-	if (static_variable(check, "uniproc_patched", 1, &patched)) {
+	if (state_variable(check->state, "uniproc_patched", &patched)) {
 		model->one_cpu = patched;
 		return;
 	}

@@ -33,7 +33,7 @@ static const char *spelled_here(const struct check *check, const char *code)
 
 	if (code != inlined[0].code)
 		return code;
-	own = only_static(check->kernel, "xor5rax");
+	own = only_static_symbol(&check->kernel->symbols, "xor5rax");
 	disk = own ? object_bytes(check->kernel, own->address, BRANCH_SIZE) :
 		     NULL;
 	return disk && !memcmp(disk, old, BRANCH_SIZE) ? old : code;
@@ -45,7 +45,8 @@ static void make_call(struct check *check, u64 site, u64 function, u8 *code)
 	function = function ? x86_padded_callee(check, function) : 0;
 	for (size_t i = 0; function && i < ARRAY_SIZE(inlined); i++)
 		if (function == kernel_symbol(check, inlined[i].function) &&
-		    next_static(check->kernel, inlined[i].only_with, NULL)) {
+		    next_static_symbol(&check->kernel->symbols,
+				       inlined[i].only_with, NULL)) {
 			memcpy(code, spelled_here(check, inlined[i].code),
 			       BRANCH_SIZE);
 			return;

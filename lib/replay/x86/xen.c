@@ -55,8 +55,7 @@ static bool is_known_to_run_without_xen(struct check *check)
 {
 	u64 type;
 
-	return kernel_variable(check, "xen_domain_type", sizeof(u32), &type) &&
-	       !type;
+	return state_variable(check->state, "xen_domain_type", &type) && !type;
 }
 
 int x86_replay_hypercall_page(struct check *check, struct object *object)
@@ -100,7 +99,7 @@ int x86_replay_xen_iret(struct check *check, struct object *object)
 	if (!live || !target)
 		return 0;
 	make_branch(code, OP_JMP, site, target);
-	if (!kernel_variable(check, "xen_domain_type", sizeof(u32), &type)) {
+	if (!state_variable(check->state, "xen_domain_type", &type)) {
 		cause.checked = BY_FORM;
 		type = memcmp(live, code, sizeof(code)) ? 0 : PARAVIRTUALISED;
 	}

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "output/disasm.h"
+#include "shared/program.h"
 #include "util/memory.h"
 
 #define WORD 4

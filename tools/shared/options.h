@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The options of every program that reads the kernel's files. */
-#ifndef OUTPUT_COMMON_OPTIONS_H
-#define OUTPUT_COMMON_OPTIONS_H
+#ifndef SHARED_OPTIONS_H
+#define SHARED_OPTIONS_H
 
 #include <getopt.h>
 

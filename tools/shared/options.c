@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "image/search.h"
-#include "output/common_options.h"
+#include "shared/options.h"
 
 static void add_module_dir(struct verify_options *files, const char *folder)
 {

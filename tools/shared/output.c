@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 #include "image/kernel_file.h"
-#include "snapshot/output.h"
+#include "shared/output.h"
 #include "util/memory.h"
 #include "util/util.h"
 

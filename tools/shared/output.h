@@ -3,8 +3,8 @@
  * A file of mode 0600 that appears under its name whole, or not at all. It replaces
  * only its own kind, so that no mistyped name loses a dump or a recording.
  */
-#ifndef SNAPSHOT_OUTPUT_H
-#define SNAPSHOT_OUTPUT_H
+#ifndef SHARED_OUTPUT_H
+#define SHARED_OUTPUT_H
 
 #include <signal.h>
 
