@@ -4,7 +4,7 @@
 %global gdbinitdir %{_sysconfdir}/gdbinit.d
 
 Name:           vmlinux-proc
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        The live kernel as an ELF file in /proc
 License:        GPL-2.0-only

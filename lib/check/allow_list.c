@@ -348,7 +348,7 @@ void allow_list_free(struct allow_list *list)
 	name_index_free(&list->by_target);
 }
 
-static bool covers(const struct hook_rule *rule, char *const *words)
+bool rule_covers(const struct hook_rule *rule, char *const words[NR_HOOK_WORDS])
 {
 	for (int word = 0; word < NR_HOOK_WORDS; word++)
 		if (words[word] && !matches(rule->patterns[word], words[word]))
@@ -362,7 +362,7 @@ static bool has_rule(const struct allow_list *list, const char *name,
 	const struct hook_rule *rule = NULL;
 
 	while ((rule = name_index_find(&list->by_target, name, rule)))
-		if (covers(rule, words))
+		if (rule_covers(rule, words))
 			return true;
 	return false;
 }
@@ -374,7 +374,7 @@ bool allows_hook(const struct allow_list *list,
 		return has_rule(list, words[WORD_TARGET], words) ||
 		       has_rule(list, "", words);
 	vec_for_each(rule, &list->hooks)
-		if (covers(rule, words))
+		if (rule_covers(rule, words))
 			return true;
 	return false;
 }
@@ -415,7 +415,7 @@ bool allows_module(const struct allow_list *list, const char *name,
 {
 	vec_for_each(rule, &list->modules)
 		if (matches(rule->pattern, name) &&
-		    is_build(rule->build_id, build_id))
+		    (!build_id || is_build(rule->build_id, build_id)))
 			return true;
 	return false;
 }

@@ -61,8 +61,11 @@ int allow_list_parse(struct allow_list *list, const char *path,
 void allow_list_free(struct allow_list *list);
 
 /* A word that is NULL matches anything. */
+bool rule_covers(const struct hook_rule *rule,
+		 char *const words[NR_HOOK_WORDS]);
 bool allows_hook(const struct allow_list *list,
 		 char *const words[NR_HOOK_WORDS]);
+/* A @build_id that is NULL is not known, and matches any. */
 bool allows_module(const struct allow_list *list, const char *name,
 		   const char *build_id);
 bool allows_exception(const struct allow_list *list,
@@ -93,6 +96,20 @@ bool may_load_program(const struct allow_list *list, const char *command,
 		      const char *program);
 bool may_attach_to(const struct allow_list *list, const char *command,
 		   const char *place);
+
+bool may_attach_program(const struct allow_list *list, const char *command,
+			const char *program, const char *type);
+bool may_attach_kind(const struct allow_list *list, const char *command,
+		     const char *kind);
+/* All the places where a program of its type can run are known, and it is at none. */
+bool is_idle_program(const char *kind, const char *type);
+
+/* A watch counts the calls of these through perf, which changes nothing, and needs no rule. */
+#define WATCH_COMMAND "verify-vmlinux"
+#define WATCHED_FUNCTIONS                                                                      \
+	"bpf_prog_get_type_dev prog_fd_array_get_ptr bpf_link_prime *perf_event_set_bpf_prog " \
+	"sock_map_get_from_fd *_prog_attach "                                                  \
+	"tracepoint_probe_register* enable_kprobe uprobe_register* register_perf_hw_breakpoint do_init_module"
 
 /* Out of tree or unsigned: "in tree" is only the module's own word. */
 bool is_foreign(const struct taint *module);

@@ -156,17 +156,37 @@ static bool holds_variables(const struct object *module,
 	return (ranges_overlap(range, groups[VP_DATA]) ||
 		ranges_overlap(range, groups[VP_RO_AFTER_INIT])) &&
 	       !is_sorted_at_load(section->name) &&
-	       strcmp(section->name, "__jump_table") != 0 &&
-	       strcmp(section->name, ".bss") != 0;
+	       strcmp(section->name, "__jump_table") != 0;
+}
+
+/* Where static calls are not inlined, a null key is all zeros, and so lies in .bss. */
+static void read_zeroed_keys(const struct reader *reader, struct object *object,
+			     struct vp_range bss)
+{
+	vec_for_each(key, &object->symbols.all) {
+		u64 value;
+
+		if (in_span(key->address, bss.start, bss.size) &&
+		    starts_with(key->name, "__SCK__") &&
+		    state_read(reader->check->state, key->address,
+			       sizeof(value), &value) &&
+		    is_call_out_of_kernel(reader->check, key->address, value))
+			vec_push(&reader->words->changed,
+				 (struct changed_pointer){ key->address, value,
+							   object });
+	}
 }
 
 static void read_module_data(const struct reader *reader, struct object *module)
 {
-	vec_for_each(section, &module->sections)
-		if (holds_variables(module, section))
-			read_range(reader, module,
-				   (struct vp_range){ section->start,
-						      section->size });
+	vec_for_each(section, &module->sections) {
+		struct vp_range range = { section->start, section->size };
+
+		if (!strcmp(section->name, ".bss"))
+			read_zeroed_keys(reader, module, range);
+		else if (holds_variables(module, section))
+			read_range(reader, module, range);
+	}
 }
 
 void read_pointer_words(struct check *check, struct pointer_words *words)
@@ -185,6 +205,8 @@ void read_pointer_words(struct check *check, struct pointer_words *words)
 	}
 	read_range(&reader, check->kernel, check->verdict->ro_after_init);
 	read_range(&reader, check->kernel, data);
+	read_zeroed_keys(&reader, check->kernel,
+			 between(check, "__bss_start", "__bss_stop"));
 	if (!data.size)
 		verdict_add_gap(
 			check->verdict, NULL, data, GAP_EXCUSED,

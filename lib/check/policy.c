@@ -14,13 +14,12 @@ static char *owner_word(const struct owner *owner)
 			 owner->name ? ":" : "", owner->name ?: "");
 }
 
-/* All the places where a program of these types can run are known, and it is at none. */
-static bool is_idle(const struct hook *hook)
+bool is_idle_program(const char *kind, const char *type)
 {
-	return !strcmp(hook->kind, "program") &&
+	return !strcmp(kind, "program") &&
 	       matches_any(
 		       "kprobe *tracepoint* tracing lsm ext perf_event cgroup_* sock_ops",
-		       hook->program_type ?: "");
+		       type ?: "");
 }
 
 static char *rule_for_hook(char *const *names, const struct hook *hook,
@@ -91,7 +90,7 @@ static void judge_target(const struct allow_list *list, char **words,
 
 	if (hook->program && allows_a_holder(list, words, hook))
 		return;
-	if (is_idle(hook) &&
+	if (is_idle_program(hook->kind, hook->program_type) &&
 	    allows_it_elsewhere(list, words[WORD_HANDLER], hook))
 		return;
 	for (; left--; owner++)
@@ -148,6 +147,19 @@ static struct refusal judge_module(const struct allow_list *list,
 	return refusal;
 }
 
+static bool is_of_a_watch(const struct hook *hook)
+{
+	vec_for_each(owner, &hook->owners)
+		if (owner->kind != OWNER_PROCESS ||
+		    strcmp(owner->name, WATCH_COMMAND) != 0)
+			return false;
+	return hook->owners.count &&
+	       matches_any("kprobe_dispatcher kretprobe_dispatcher",
+			   hook->handler) &&
+	       !hook->program && hook->targets.count == 1 &&
+	       matches_any(WATCHED_FUNCTIONS, hook->targets.items->name);
+}
+
 /*
  * The hooks of a distribution's module are part of its kernel. Our own module has a
  * notifier, and its rule as a module is enough.
@@ -158,7 +170,7 @@ static bool needs_no_rule(const struct verdict *verdict,
 	const struct owner *owner = first_owner(hook);
 
 	if (owner->kind != OWNER_MODULE)
-		return false;
+		return is_of_a_watch(hook);
 	if (!strcmp(owner->name, "vmlinux_proc") &&
 	    !strcmp(hook->kind, "notifier"))
 		return true;
@@ -238,8 +250,54 @@ bool may_attach_to(const struct allow_list *list, const char *command,
 	char *words[NR_HOOK_WORDS] = { [WORD_TARGET] = symbol_word(place) };
 	bool is_allowed = allows_target_to_others(list, words[WORD_TARGET]);
 
-	/* These two serve the events of all system calls, which a rule names. */
-	if (!strcmp(place, "sys_enter") || !strcmp(place, "sys_exit"))
+	is_allowed |= !strcmp(command, WATCH_COMMAND) &&
+		      matches_any(WATCHED_FUNCTIONS, place);
+	/* Two serve the events of all system calls, which a rule names. libbpf tries a probe on bpf(). */
+	if (matches_any("sys_enter sys_exit __*_sys_bpf", place))
 		set_word(&words[WORD_TARGET], NULL);
 	return allows_process(list, command, words) || is_allowed;
+}
+
+/*
+ * For a hook whose place is not known. @others are the owners that the process can have
+ * left it to. A rule for an idle program of that @type allows no attachment.
+ */
+static bool allows_some_place(const struct allow_list *list,
+			      const char *command, char **words,
+			      const char *others, const char *type)
+{
+	char *process = xasprintf("process:%s", command);
+	bool is_allowed = false;
+
+	vec_for_each(rule, &list->hooks) {
+		words[WORD_OWNER] =
+			matches_any(others, rule->patterns[WORD_OWNER]) ?
+				NULL :
+				process;
+		is_allowed |= rule_covers(rule, words) &&
+			      !is_idle_program(rule->patterns[WORD_KIND], type);
+	}
+	free(process);
+	return is_allowed;
+}
+
+bool may_attach_program(const struct allow_list *list, const char *command,
+			const char *program, const char *type)
+{
+	char *words[NR_HOOK_WORDS] = { [WORD_HANDLER] =
+					       xasprintf("bpf:%s", program) };
+	bool is_allowed =
+		allows_some_place(list, command, words, "unknown pin:*", type);
+
+	free(words[WORD_HANDLER]);
+	return is_allowed;
+}
+
+bool may_attach_kind(const struct allow_list *list, const char *command,
+		     const char *kind)
+{
+	return allows_some_place(
+		list, command,
+		(char *[NR_HOOK_WORDS]){ [WORD_KIND] = (char *)kind },
+		"tracefs:*", NULL);
 }

@@ -206,9 +206,8 @@ bool read_fully(int fd, void *buffer, size_t size, u64 offset)
 	return true;
 }
 
-char *read_text_at(int folder, const char *path)
+char *read_text_and_close(int fd)
 {
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
 	struct blob text = {};
 
 	if (fd >= 0) {
@@ -216,6 +215,11 @@ char *read_text_at(int folder, const char *path)
 		close(fd);
 	}
 	return (char *)text.bytes;
+}
+
+char *read_text_at(int folder, const char *path)
+{
+	return read_text_and_close(openat(folder, path, O_RDONLY | O_CLOEXEC));
 }
 
 int open_regular(const char *path, int flags)

@@ -41,6 +41,8 @@ bool blob_has_at(const struct blob *blob, size_t offset, const char *text);
 bool read_fully(int fd, void *buffer, size_t size, u64 offset);
 /* A file of /proc or /sys as text to free(), or NULL with errno set. */
 char *read_text_at(int folder, const char *path);
+/* The same from @fd, which may be -1. */
+char *read_text_and_close(int fd);
 /* Opens nothing else: a device or a pipe could block, or act on being opened. */
 int open_regular(const char *path, int flags);
 

@@ -70,5 +70,6 @@ bool is_simply_absent(int error);
 char *read_state_list(enum state_list list);
 /* The same for any file of tracefs, whether that is mounted or not. */
 char *read_tracefs(const char *name);
+int open_tracefs(const char *name, int flags);
 
 #endif

@@ -15,7 +15,7 @@
 #define LIVEPATCH_ROOT "/sys/kernel/livepatch/"
 
 /* A mount that is attached nowhere, and goes with its descriptor. */
-static int mount_privately(const char *type)
+static int mount_privately(const char *type, int flags)
 {
 	int context = syscall(SYS_fsopen, type, FSOPEN_CLOEXEC), root = -1;
 
@@ -23,38 +23,47 @@ static int mount_privately(const char *type)
 		return -1;
 	if (!syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
 		root = syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC,
-			       MOUNT_ATTR_RDONLY);
+			       flags == O_RDONLY ? MOUNT_ATTR_RDONLY : 0);
 	close(context);
 	return root;
 }
 
-static char *read_from(const char *type, const char *usual_mount,
-		       const char *name)
+static int open_in(const char *type, const char *usual_mount, const char *name,
+		   int flags)
 {
 	char *path = xasprintf("%s/%s", usual_mount, name);
-	char *text = read_text_at(AT_FDCWD, path);
-	int root = !text && errno == ENOENT ? mount_privately(type) : -1;
+	int fd = open(path, flags | O_CLOEXEC);
+	int root = fd < 0 && errno == ENOENT ? mount_privately(type, flags) :
+					       -1;
 
 	if (root >= 0) {
-		text = read_text_at(root, name);
+		fd = openat(root, name, flags | O_CLOEXEC);
 		close(root);
 	}
 	free(path);
-	return text;
+	return fd;
+}
+
+int open_tracefs(const char *name, int flags)
+{
+	return open_in("tracefs", "/sys/kernel/tracing", name, flags);
 }
 
 char *read_tracefs(const char *name)
 {
-	return read_from("tracefs", "/sys/kernel/tracing", name);
+	return read_text_and_close(open_tracefs(name, O_RDONLY));
+}
+
+static char *read_debugfs(const char *name)
+{
+	return read_text_and_close(
+		open_in("debugfs", "/sys/kernel/debug", name, O_RDONLY));
 }
 
 static char *read_kprobes(void)
 {
-	char *armed =
-		read_from("debugfs", "/sys/kernel/debug", "kprobes/enabled");
-	char *list = armed ? read_from("debugfs", "/sys/kernel/debug",
-				       "kprobes/list") :
-			     NULL;
+	char *armed = read_debugfs("kprobes/enabled");
+	char *list = armed ? read_debugfs("kprobes/list") : NULL;
 
 	if (list && *armed == '0')
 		*list = '\0';

@@ -35,6 +35,6 @@ for suffix, name in FORMATS.items():
 drgn = ("env", "DRGN_USE_LIBKDUMPFILE_FOR_ELF=1", "/usr/bin/python3", "-c", LIST_MODULES,
         f"{folder}/512M.elf", debug_vmlinux)
 compare("native", "Dump, verify / drgn listing its modules", timed(*verify("512M.elf")),
-        timed(*drgn), 1)
+        timed(*drgn), 0.5)
 compare_memory("native", "Dump, verify / drgn, memory", run(*verify("512M.elf"))[1],
                run(*drgn)[1], 1)

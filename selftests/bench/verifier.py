@@ -1,6 +1,7 @@
-"""verifier.py VMLINUZ MODULES FEW MANY: the verifier's rows, natively.
+"""verifier.py VMLINUZ MODULES FEW MANY [DEBUG_VMLINUX]: the verifier's rows, natively.
 
-FEW and MANY are snapshots with 20 and with 600 modules.
+FEW and MANY are snapshots with 20 and with 600 modules. With DEBUG_VMLINUX, the rows for the
+other commands follow.
 """
 import json
 import os
@@ -12,9 +13,10 @@ import time
 
 from measure import compare, compare_memory, run, segments, timed
 
-vmlinuz, modules, few, many = sys.argv[1:]
+vmlinuz, modules, few, many, *debug_vmlinux = sys.argv[1:]
 UNPACKERS = {b"\x1f\x8b": "gzip", b"\xfd7": "xz", b"\x02\x21": "lz4", b"\x28\xb5": "zstd"}
 REWRAP = os.path.join(os.path.dirname(__file__), "../host/rewrap.py")
+EXTENSION = os.path.join(os.path.dirname(__file__), "../../tools/gdb/vmlinux-proc.py")
 
 
 def verify(path, *options):
@@ -83,6 +85,27 @@ def compare_kernel(folder):
             timed(*at, stdin=write_addresses(f"{folder}/one", 1)), 2)
 
 
-compare_clang()
+def compare_commands(count, path):
+    """Each makes a check, or two."""
+    check = timed(*verify(path))
+    lists = [("--list", what) for what in "features keys calls hooks modules code".split()]
+    for options in *lists, ("--learn",):
+        compare("native", f"{' '.join(options)}, {count} modules / a check",
+                timed(*verify(path, *options)), check, 1.25)
+    for option in "--compare", "--since":
+        compare("native", f"{option}, {count} modules / a check",
+                timed(*verify(path, option, path)), check, 2)
+    compare("native", f"vmlinux-snapshot, {count} modules / a check",
+            timed("vmlinux-snapshot", *verify(path)[1:], "-o", "-"), check, 1.25)
+    gdb = ("gdb", "-nx", "-batch", *debug_vmlinux)
+    listing = ("-ex", "x/i vfs_read")
+    compare("native", f"gdb's start, {count} modules / without the extension",
+            timed(*gdb, path, "-x", EXTENSION, *listing), timed(*gdb, *listing), 1.5)
+
+
 with tempfile.TemporaryDirectory() as scratch:
     compare_kernel(scratch)
+if debug_vmlinux:
+    compare_commands(20, few)
+    compare_commands(600, many)
+    compare_clang()

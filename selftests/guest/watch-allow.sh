@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --watch --allow judges what is gone again before any check.
 # run: all 6.12
+# run: all @ends
 # shellcheck source=../ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../verify.sh
@@ -11,6 +12,8 @@
 
 # watch_with RULE...
 watch_with() {
+	# A case that has failed leaves its watch behind.
+	! watch_pid >/dev/null || stop_watch >/dev/null
 	rm -rf "$WATCH"
 	printf '%s\n' 'hook * * * kernel' "$@" >/run/allow
 	start_watch --json --interval 3600 --allow /run/allow
@@ -24,7 +27,7 @@ briefly() {
 	perf stat -o /dev/null -e signal:signal_generate true
 	sleep 1
 	kill -CONT "$(watch_pid)"
-	await '.name == "tracepoint signal_generate" and .to == "off"'
+	check_now
 	check_now
 }
 
@@ -41,6 +44,55 @@ test_with_their_rules_they_give_0() {
 		'hook tracepoint signal_generate * process:perf'
 	briefly
 	expect_equal 0 "$(stop_watch)" "status after $(<stdout)"
+}
+
+PINNED=/run/pins/types/18 # of the type cgroup_sock_addr
+
+# The programs are loaded and the tracepoint is on before the watch starts.
+watch_beside_hooks() {
+	if [[ ! -e $PINNED ]]; then
+		mkdir /run/pins
+		mount -t bpf bpf /run/pins
+		mkdir /run/pins/types
+		load-bpf /run/pins/types
+		attach-bpf raw_tp signal_deliver /run/pins/first
+	fi
+	watch_with 'hook program * bpf:vp_type* pin:/types/*' 'hook raw-tracepoint signal_* bpf:vp_raw_tp pin:/first' "$@"
+}
+
+# None of these patches any code.
+quietly() {
+	kill -STOP "$(watch_pid)"
+	load-bpf again $PINNED leave
+	timeout 5 attach-uprobe /bin/true 0x44 -1 >/dev/null || true
+	load-bpf breakpoint task leave
+	insmod "$TEST_MODULES/vp_sample.ko"
+	rmmod vp_sample
+	modprobe dummy numdummies=0
+	rmmod dummy
+	perf stat -o /dev/null -e signal:signal_deliver true
+	sleep 1
+	kill -CONT "$(watch_pid)"
+	check_now
+	check_now
+}
+
+test_what_patches_nothing_is_judged_too() {
+	watch_beside_hooks
+	quietly
+	expect_jq '["attach-uprobe uprobe","insmod vp_sample","load-bpf breakpoint","load-bpf vp_type18","perf signal_deliver"]' \
+		-s 'map(select(.kind == "not-allowed") | "\(.process) \(.name)") | sort'
+	expect_equal 3 "$(stop_watch)" status
+	expect_no_match vmlinux_watch "$TRACING/kprobe_events"
+}
+
+test_with_their_rules_those_give_0_and_the_watch_needs_none() {
+	watch_beside_hooks 'hook uprobe * * process:attach-uprobe' 'hook breakpoint * * process:load-bpf' \
+		'hook cgroup * bpf:vp_type18 pin:*' 'module vp_sample' 'hook tracepoint signal_deliver * process:perf'
+	quietly
+	expect_status 0 verify --allow /run/allow
+	expect_equal 0 "$(stop_watch)" "status after $(tail "$WATCH"/log)"
+	rm -r /run/pins/{first,types}
 }
 
 test_feature_probes_take_few_lines() {

@@ -154,7 +154,7 @@ static void a_snapshot_holds_each_declared_variable_unasked(void)
 	struct facts facts;
 	u64 value;
 
-	add_list_types();
+	start_6_12();
 	add_variable("cfi_seed", 0x1234);
 	add_variable("not_declared", 1);
 	facts = made_facts();

@@ -313,11 +313,11 @@ static void check_with_hooks(size_t count)
 {
 	struct scan fresh = make_scan("off");
 
-	vec_push(&fresh.facts,
+	vec_push(&fresh.decisions.facts,
 		 (struct fact){ FACT_UNEXPLAINED, 1, "first", "why", 0 });
 	fresh.knows_hooks = count;
 	while (count--)
-		vec_push(&fresh.facts,
+		vec_push(&fresh.decisions.facts,
 			 (struct fact){ FACT_HOOK, 1, "second", "whose",
 					sum_of_place("second") });
 	check(fresh);

@@ -82,6 +82,37 @@ static bool decode_program(const u8 *body, size_t size,
 	return true;
 }
 
+/* A function that fails returns an error, and a read that faults leaves no name. */
+static bool decode_attachment(const u8 *body, size_t size,
+			      struct code_event *event)
+{
+	const size_t raw_at = sizeof(struct sample_id) + sizeof(u32);
+	struct attach_report report;
+
+	if (!fits(raw_at, sizeof(report), size))
+		return false;
+	memcpy(&report, body + raw_at, sizeof(report));
+	if (report.kind < EVENT_PROGRAM_ATTACHED ||
+	    report.kind >= NR_EVENT_KINDS || !report.address ||
+	    report.address > -4096ULL || !report.name_size ||
+	    !fits(raw_at + report.name_at, report.name_size, size))
+		return false;
+	/* A child only inherits its parent's. */
+	if (report.kind == EVENT_BREAKPOINT_ADDED && report.value)
+		return false;
+	*event = (struct code_event){
+		.time = get64(body + 8),
+		.kind = report.kind,
+		.pid = (s32)get32(body),
+		.address = report.address,
+		.program = report.value,
+		.program_type = report.program_type,
+		.taints = report.value,
+		.name = name_in(body, size, raw_at + report.name_at)
+	};
+	return true;
+}
+
 bool decode_event(const u8 *record, size_t size, struct code_event *event)
 {
 	struct perf_event_header header;
@@ -90,6 +121,9 @@ bool decode_event(const u8 *record, size_t size, struct code_event *event)
 	if (size < sizeof(header) + sizeof(id))
 		return false;
 	memcpy(&header, record, sizeof(header));
+	if (header.type == PERF_RECORD_SAMPLE)
+		return decode_attachment(record + sizeof(header),
+					 size - sizeof(header), event);
 	memcpy(&id, record + size - sizeof(id), sizeof(id));
 	*event = (struct code_event){ .time = id.time, .pid = id.pid };
 	record += sizeof(header);

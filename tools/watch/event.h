@@ -16,6 +16,14 @@ enum event_kind {
 	EVENT_NAME, /* the process is now called @name */
 	EVENT_FORK,
 	EVENT_PROGRAM_LOADED, /* it follows the EVENT_CODE_ADDED of its functions */
+	/* These come from attach_probes.c. */
+	EVENT_PROGRAM_ATTACHED,
+	EVENT_TRACEPOINT_HOOKED,
+	EVENT_KPROBE_ENABLED,
+	EVENT_UPROBE_ADDED,
+	EVENT_BREAKPOINT_ADDED,
+	EVENT_MODULE_LOADED,
+	NR_EVENT_KINDS,
 };
 
 struct poke {
@@ -33,7 +41,8 @@ struct code_event {
 	u64 address;
 	struct poke poke;
 	u32 code_size;
-	u32 program;
+	u32 program, program_type;
+	u32 taints; /* of a module */
 	bool is_bpf;
 	char *name; /* to free() */
 };
@@ -43,5 +52,32 @@ struct code_event {
  * is damaged or of no interest.
  */
 bool decode_event(const u8 *record, size_t size, struct code_event *event);
+
+/*
+ * attach_probes.c
+ *
+ * Most attachments patch nothing, and perf has no record for them. To hold them against an
+ * allow-list, kprobes report the calls of the functions that they all go through.
+ */
+
+/* The IDs of two trace events, for entries and for returns; 0 where there is none. */
+struct attach_probes {
+	u64 ids[2];
+};
+
+#define NO_KPROBES 1
+
+/* Returns 0, NO_KPROBES or -1. The error is a clause. */
+int attach_probes_define(struct attach_probes *probes);
+/* Call once their perf events are closed. */
+void attach_probes_remove(void);
+
+/* What each of them reports, behind the 24 bytes that a return probe's event starts with. */
+struct attach_report {
+	u8 head[24];
+	u64 address;
+	u32 kind, value, program_type;
+	u16 name_at, name_size;
+};
 
 #endif

@@ -275,8 +275,12 @@ void print_event(void *context, const struct code_event *event)
 	case EVENT_PROGRAM_LOADED:
 		note_program(event_printer, event);
 		break;
-	default:
+	case EVENT_NAME:
+	case EVENT_FORK:
 		commands_learn(event_printer->commands, event);
+		break;
+	default:
+		note_reported(event_printer, event);
 	}
 }
 

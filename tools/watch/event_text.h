@@ -72,12 +72,19 @@ struct feature_probes {
 		open; /* has a name while it may yet turn out to be one */
 };
 
-/* A program that was loaded or a place that was hooked, which no check has seen yet. */
+/* What an event has told, and no check has seen yet. */
 struct unjudged {
 	u64 time;
 	struct actor actor;
-	bool is_program;
+	enum unjudged_kind {
+		UNJUDGED_PLACE,
+		UNJUDGED_KIND, /* of a hook whose place is not known */
+		UNJUDGED_PROGRAM,
+		UNJUDGED_MODULE,
+	} kind;
+	bool is_foreign; /* a module */
 	u32 program; /* 0 until its event has come */
+	const char *program_type; /* once it was attached */
 	char *name;
 };
 
@@ -122,6 +129,9 @@ void note_program(struct event_printer *event_printer,
 		  const struct code_event *event);
 void note_attachment(struct event_printer *event_printer,
 		     const struct code_event *event, const char *place);
+/* Takes the events of attach_probes.c. */
+void note_reported(struct event_printer *event_printer,
+		   const struct code_event *event);
 /* Judges all that came before @scan began and is not in it. Returns whether all is allowed. */
 bool judge_unseen(struct event_printer *event_printer, const struct scan *scan);
 

@@ -14,10 +14,10 @@ const char *program_name_in(const char *symbol)
 	return symbol + (*symbol == '_');
 }
 
+/* The symbol of its det_arg_ctx is "a", after the function in its BTF. */
 bool is_feature_probe_name(const char *name)
 {
-	return name && (!*name || starts_with(name, "libbpf_") ||
-			!strcmp(name, "det_arg_ctx"));
+	return name && (!*name || matches_any("libbpf_* det_arg_ctx a", name));
 }
 
 static void say_program(const struct event_printer *event_printer,

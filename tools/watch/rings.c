@@ -26,18 +26,23 @@ static size_t data_size(const struct ring *ring)
 
 static struct perf_event_attr attributes_of(const struct ring *ring)
 {
+	bool has_code = ring->is_for_code && !ring->trace_event;
+
 	return (struct perf_event_attr){
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+		.type = ring->trace_event ? PERF_TYPE_TRACEPOINT :
+					    PERF_TYPE_SOFTWARE,
+		.config = ring->trace_event ?: PERF_COUNT_SW_DUMMY,
+		.sample_period = !!ring->trace_event,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       (ring->trace_event ? PERF_SAMPLE_RAW : 0),
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       (ring->counts_losses ? PERF_FORMAT_LOST : 0),
 		.sample_id_all = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
-		.text_poke = ring->is_for_code,
-		.ksymbol = ring->is_for_code,
-		.bpf_event = ring->is_for_code,
+		.text_poke = has_code,
+		.ksymbol = has_code,
+		.bpf_event = has_code,
 		.comm = !ring->is_for_code,
 		.task = !ring->is_for_code,
 		.watermark = 1,
@@ -53,6 +58,7 @@ static void close_ring(struct ring *ring)
 		close(ring->fd);
 	*ring = (struct ring){ .cpu = ring->cpu,
 			       .is_for_code = ring->is_for_code,
+			       .trace_event = ring->trace_event,
 			       .fd = -1 };
 }
 
@@ -91,20 +97,30 @@ static int open_ring(const struct rings *rings, struct ring *ring)
 	return -1;
 }
 
-int rings_open(struct rings *rings)
+static int add_rings(struct rings *rings, struct ring ring)
 {
-	int cpus = get_nprocs_conf();
-
-	*rings = (struct rings){ .fd = epoll_create1(EPOLL_CLOEXEC) };
-	/* Two descriptors for each CPU can be more than the usual limit. */
-	raise_file_limit();
-	for (int i = 0; i < 2 * cpus; i++) {
-		vec_push(&rings->all,
-			 (struct ring){ .cpu = i / 2, .is_for_code = i % 2 });
+	for (int cpus = get_nprocs_conf(); ring.cpu < cpus; ring.cpu++) {
+		vec_push(&rings->all, ring);
 		if (open_ring(rings, vec_last(&rings->all)))
 			return -1;
 	}
 	return 0;
+}
+
+int rings_open(struct rings *rings, const struct attach_probes *probes)
+{
+	*rings = (struct rings){ .fd = epoll_create1(EPOLL_CLOEXEC) };
+	/* Several descriptors for each CPU can be more than the usual limit. */
+	raise_file_limit();
+	/* These go first, so that their own pokes are no news. */
+	for (size_t i = 0; i < ARRAY_SIZE(probes->ids); i++)
+		if (probes->ids[i] &&
+		    add_rings(rings,
+			      (struct ring){ .is_for_code = true,
+					     .trace_event = probes->ids[i] }))
+			return -1;
+	return add_rings(rings, (struct ring){}) ?:
+		       add_rings(rings, (struct ring){ .is_for_code = true });
 }
 
 void rings_close(struct rings *rings)

@@ -2,6 +2,7 @@
 /*
  * perf's events from every CPU. Each has two rings: one for code, which wakes us at once,
  * and one for the names of processes, which does only when it is half full.
+ * With an allow-list it also has one for each event of attach_probes.c, which is like the first.
  */
 #ifndef WATCH_RINGS_H
 #define WATCH_RINGS_H
@@ -15,6 +16,7 @@
 struct ring {
 	int cpu;
 	bool is_for_code;
+	u64 trace_event; /* or 0 */
 	int fd; /* -1 while the CPU is offline */
 	struct perf_event_mmap_page *page;
 	bool counts_losses; /* the kernel does since Linux 6.0 */
@@ -32,7 +34,7 @@ struct rings {
 typedef void event_handler(void *context, const struct code_event *event);
 
 /* Call rings_close() after a failure too. The error is a clause. */
-int rings_open(struct rings *rings);
+int rings_open(struct rings *rings, const struct attach_probes *probes);
 void rings_close(struct rings *rings);
 
 /* Hands on the events in order of time. Returns how many about code were lost. */

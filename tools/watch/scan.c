@@ -130,24 +130,70 @@ u64 sum_of_place(const char *name)
 	return lzma_crc64((const u8 *)name, size, 0);
 }
 
-static void add_hooked(struct scan *scan, const struct verdict *verdict)
+static int compare_sightings(const void *left, const void *right)
+{
+	const struct sighting *a = left, *b = right;
+
+	return compare_u64(a->key, b->key) ?: compare_u64(a->hook, b->hook);
+}
+
+static void add_sighting(struct scan *scan, struct sighting sighting, u64 key)
+{
+	sighting.key = key;
+	vec_push(&scan->sightings, sighting);
+}
+
+static void add_sightings(struct scan *scan, const struct verdict *verdict)
 {
 	vec_for_each(hook, &verdict->hooks) {
-		vec_push(&scan->hooked, hook->program);
+		struct sighting sighting = {
+			0, sum_of_hook(hook), clock_now(),
+			is_idle_program(hook->kind, hook->program_type)
+		};
+
+		add_sighting(scan, sighting, hook->program);
+		add_sighting(scan, sighting, sum_of_place(hook->kind));
 		vec_for_each(target, &hook->targets)
-			vec_push(&scan->hooked, sum_of_place(target->name));
+			add_sighting(scan, sighting,
+				     sum_of_place(target->name));
 	}
-	vec_sort(&scan->hooked, compare_keys);
+	vec_sort(&scan->sightings, compare_sightings);
+}
+
+void scan_inherit(struct scan *scan, const struct scan *known)
+{
+	for_each_pair(pair, &scan->sightings, &known->sightings,
+		      compare_sightings) {
+		struct sighting *new = pair.left, *old = pair.right;
+
+		if (new &&old)
+			new->first_seen = old->first_seen;
+	}
 }
 
 bool scan_has_program(const struct scan *scan, u32 program)
 {
-	return program && vec_has(&scan->hooked, program);
+	return program && vec_has(&scan->sightings, program);
 }
 
-bool scan_has_hook_on(const struct scan *scan, const char *place)
+bool scan_has_hook_since(const struct scan *scan, u64 key, u64 time)
 {
-	return vec_has(&scan->hooked, sum_of_place(place));
+	for (size_t at = vec_count_below(&scan->sightings, key);
+	     key && at < scan->sightings.count &&
+	     scan->sightings.items[at].key == key;
+	     at++)
+		if (scan->sightings.items[at].first_seen >= time &&
+		    !scan->sightings.items[at].is_idle)
+			return true;
+	return false;
+}
+
+bool scan_has_module(const struct scan *scan, const char *name)
+{
+	vec_for_each(object, &scan->outline.objects)
+		if (!strcmp((*object)->name ?: "", name))
+			return true;
+	return false;
 }
 
 static void add_facts(struct scan *scan, const struct report *report)
@@ -182,7 +228,7 @@ void scan_fill(struct scan *scan, struct report *report)
 	decisions_of(report->verdict, &scan->decisions);
 	add_sites(scan, report->verdict);
 	add_facts(scan, report);
-	add_hooked(scan, report->verdict);
+	add_sightings(scan, report->verdict);
 }
 
 void scan_fail(struct scan *scan, const char *reason)
@@ -197,7 +243,7 @@ void scan_free(struct scan *scan)
 	decisions_free(&scan->decisions);
 	free(scan->poked_at);
 	vec_free(&scan->sites);
-	vec_free(&scan->hooked);
+	vec_free(&scan->sightings);
 	vec_free(&scan->told);
 	*scan = (struct scan){};
 }

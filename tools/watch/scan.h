@@ -24,6 +24,14 @@ struct told_place {
 	bool is_hooked;
 };
 
+/* A hook, under one of the keys by which an event can know it. */
+struct sighting {
+	u64 key; /* its program's ID, or the sum_of_place() of a target or of its kind */
+	u64 hook; /* its sum */
+	u64 first_seen; /* the end of that check */
+	bool is_idle; /* a program that is attached nowhere */
+};
+
 struct scan {
 	u64 began;
 	int status;
@@ -39,8 +47,7 @@ struct scan {
 	struct decisions decisions; /* pokes keep the states up to date */
 	u64 *poked_at; /* for each decision */
 	VEC(struct decided_site) sites; /* by address */
-	VEC(u64)
-	hooked; /* sorted: the IDs of programs, and sums of the names of targets */
+	VEC(struct sighting) sightings; /* see compare_sightings() */
 	VEC(struct told_place) told;
 };
 
@@ -63,9 +70,13 @@ void scan_forget_module(struct scan *scan, const char *name);
 /* NULL if no key or call has a site there. */
 const struct decided_site *decided_site_at(const struct scan *scan,
 					   u64 address);
+/* Takes from @known when each hook was first seen. */
+void scan_inherit(struct scan *scan, const struct scan *known);
 bool scan_has_program(const struct scan *scan, u32 program);
-/* Anywhere in that function, or on that tracepoint. */
-bool scan_has_hook_on(const struct scan *scan, const char *place);
+/* Whether a hook with that key has turned up, which an event of that @time can have made. */
+bool scan_has_hook_since(const struct scan *scan, u64 key, u64 time);
+bool scan_has_module(const struct scan *scan, const char *name);
+/* The same for anywhere in one function. */
 u64 sum_of_place(const char *name);
 
 /* checker.c: Makes full checks on a thread of its own, so that events need not wait for them. */

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -33,6 +34,7 @@ struct watch {
 	u64 next_check;
 	u64 rested_at;
 	struct allow_list reread; /* in force after a SIGHUP */
+	bool has_probes;
 	bool owes_rereading;
 	bool owes_verdict;
 	u64 verdict_asked_at;
@@ -158,6 +160,7 @@ static void make_scan(struct watch *watch, struct scan fresh)
 	}
 	watch->next_check = min_u64(watch->next_check, now + watch->interval);
 	end_burst(&watch->event_printer);
+	scan_inherit(&fresh, &watch->scan);
 	if (is_usable)
 		say_changes(&watch->printer, &watch->scan, &fresh);
 	if (!judge_unseen(&watch->event_printer, &fresh))
@@ -254,13 +257,34 @@ static struct scan first_check(struct watch *watch)
 	return checker_finish(&watch->checker);
 }
 
+/* No reader could do better on a kernel without kprobes. */
+static void define_probes(struct watch *watch, struct attach_probes *probes)
+{
+	int result = attach_probes_define(probes);
+
+	/* Checks know the probes' owner by this name, whatever our file or its loader is called. */
+	prctl(PR_SET_NAME, WATCH_COMMAND);
+	watch->has_probes = true;
+	if (result)
+		complain(
+			"an attachment that patches nothing is judged only if a check sees it: %s.",
+			last_error());
+	if (result < 0)
+		note_status(watch, EXIT_TROUBLE);
+}
+
 /* Events are on before the first check, so that no change falls between the two. */
 static int start(struct watch *watch)
 {
+	struct attach_probes probes = {};
 	char *why_no_events = NULL;
 	struct scan first;
 
-	if (rings_open(&watch->rings)) {
+	if (watch->options.allowed && !geteuid())
+		define_probes(watch, &probes);
+	if (rings_open(&watch->rings, &probes)) {
+		if (watch->options.allowed)
+			note_status(watch, EXIT_TROUBLE);
 		why_no_events = xstrdup(last_error());
 		rings_close(&watch->rings);
 	}
@@ -363,10 +387,12 @@ static void watch_free(struct watch *watch)
 			  &(struct scan){ .began = UINT64_MAX }))
 		note_status(watch, EXIT_NOT_ALLOWED);
 	event_printer_free(&watch->event_printer);
+	rings_close(&watch->rings);
+	if (watch->has_probes)
+		attach_probes_remove();
 	/* A check cannot be called off, and nobody wants to wait for it. */
 	if (watch->checker.is_busy)
 		_exit(ferror(watch->printer.out) ? EXIT_TROUBLE : watch->worst);
-	rings_close(&watch->rings);
 	scan_free(&watch->scan);
 	allow_list_free(&watch->reread);
 	free(watch->reason);

@@ -120,6 +120,15 @@ static int on_connect(const char *cgroup)
 		open(cgroup, O_RDONLY), BPF_CGROUP_INET4_CONNECT, 0);
 }
 
+/* For a moment, and with the program that is pinned there. */
+static int on_again(const char *pin)
+{
+	int program = bpf_obj_get(pin), top = open("/sys/fs/cgroup", O_RDONLY);
+
+	return bpf_prog_attach(program, top, BPF_CGROUP_INET4_BIND, 0) ?:
+		       bpf_prog_detach(top, BPF_CGROUP_INET4_BIND);
+}
+
 static int on_device(const char *cgroup)
 {
 	return link_to(load(BPF_PROG_TYPE_CGROUP_DEVICE, BPF_CGROUP_DEVICE),
@@ -283,7 +292,7 @@ static const struct {
 	       PLACE(bind),	  PLACE(lookup),    PLACE(netfilter),
 	       PLACE(iterator),	  PLACE(uprobes),   PLACE(timer),
 	       PLACE(breakpoint), PLACE(tail_call), PLACE(socket),
-	       PLACE(congestion) };
+	       PLACE(congestion), PLACE(again) };
 
 int main(int argc, char **argv)
 {
