@@ -32,19 +32,23 @@ static char *signer_in(struct kmod_module *module)
 	return signer;
 }
 
-static char *read_signer(struct kmod_ctx *kmod, const char *path)
+/* A job, since libkmod unpacks the whole file again. Threads cannot share its context. */
+static void read_signer(void *argument)
 {
-	struct root_alias alias = root_alias_open(path);
+	struct provenance *origin = argument;
+	struct kmod_ctx *kmod = kmod_new(NULL, (const char *[]){ NULL });
+	struct root_alias alias = root_alias_open(origin->module->path);
 	struct kmod_module *module;
-	char *signer = NULL;
 
-	if (alias.path &&
+	if (kmod)
+		kmod_set_log_priority(kmod, 0);
+	if (kmod && alias.path &&
 	    !kmod_module_new_from_path(kmod, alias.path, &module)) {
-		signer = signer_in(module);
+		origin->signer = signer_in(module);
 		kmod_module_unref(module);
 	}
 	root_alias_close(&alias);
-	return signer;
+	kmod_unref(kmod);
 }
 
 /* What the command prints, to free(): nothing if it is not installed. */
@@ -169,16 +173,15 @@ static void find_packages(provenance_list *list)
 
 void find_provenance(provenance_list *list)
 {
-	struct kmod_ctx *kmod = kmod_new(NULL, (const char *[]){ NULL });
+	VEC(struct job *) jobs = {};
 
-	if (kmod)
-		kmod_set_log_priority(kmod, 0);
 	vec_for_each(origin, list)
-		if (kmod && origin->module->path)
-			origin->signer =
-				read_signer(kmod, origin->module->path);
-	kmod_unref(kmod);
+		if (origin->module->path)
+			vec_push(&jobs, job_start(read_signer, origin));
 	find_packages(list);
+	vec_for_each(job, &jobs)
+		job_finish(*job);
+	vec_free(&jobs);
 }
 
 void provenance_free(provenance_list *list)
