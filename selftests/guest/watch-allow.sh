@@ -63,7 +63,7 @@ watch_beside_hooks() {
 # None of these patches any code.
 quietly() {
 	kill -STOP "$(watch_pid)"
-	load-bpf again $PINNED leave
+	load-bpf again "$PINNED" leave
 	timeout 5 attach-uprobe /bin/true 0x44 -1 >/dev/null || true
 	load-bpf breakpoint task leave
 	insmod "$TEST_MODULES/vp_sample.ko"
