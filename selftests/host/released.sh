@@ -9,14 +9,21 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=../capture.sh
 . "$(dirname "$0")/../capture.sh"
+# shellcheck source=../vm/debian.sh
+. "$VM/debian.sh"
 
 KINDS=" ${*:2} "
 
 build_release() (
-	local source=$TOP/build/released/$1
+	local source=$TOP/build/released/$1 libraries=usr/lib/x86_64-linux-gnu
 	mkdir -p "$source"
 	git -C "$TOP" archive "$1" | tar -x -C "$source"
-	make_for_guests -C "$source" -f tools/Makefile programs BIN=bin CFLAGS='-O1 -w'
+	# A release may link libkdumpfile. The guests have it for drgn, but not its headers.
+	use_suite "$USERLAND_SUITE" amd64
+	unpack_packages "$source" libkdumpfile-dev libkdumpfile10 >/dev/null
+	make_for_guests -C "$source" -f tools/Makefile programs BIN=bin \
+		CFLAGS='-O1 -w -isystem usr/include' LDFLAGS="-L$libraries" \
+		PKG_CONFIG="env PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config"
 	use_toolchain
 	make -s -j"$(nproc)" -C "$KDIR" M="$source" CC=gcc-12 modules
 	cp -r "$source"/{bin,vmlinux_proc.ko} "$CAPTURE"
