@@ -30,7 +30,7 @@ quietly() {
 
 # in_guest KERNEL STEP: it starts with the root that the case's last guest has left.
 in_guest() {
-	cp "$TOP"/selftests/{ktap.sh,guest/new-user/steps} "$TOP/README.md" out
+	cp "$TOP"/selftests/{ktap.sh,guest/new-user/steps,profile/hot.js} "$TOP/README.md" out
 	basename -s .c "$TOP"/tools/*.c >out/programs
 	ln -sfn "$CACHE/kernels/$KERNEL" out/first
 	ln -sfn "$CACHE/kernels/$SECOND" out/second
