@@ -112,7 +112,10 @@ test_a_probe_then_its_owner() {
 	expect_jq "$place" 'select(.kind == "hook" and (.detail | test("kprobes/watched"))).name'
 	expect_jq '["present",true]' 'select(.kind == "not-allowed") | [.to, (.name | test("^hook kprobe vfs_unlink"))]'
 	expect_jq not-allowed -s 'map(.verdict // empty) | last'
-	remove_probes
+	echo 0 >"$TRACING/events/kprobes/enable"
+	# Emptying the file must not blind the watch, which has probes there.
+	expect_status 1 bash -c ": >$TRACING/kprobe_events"
+	echo -:watched >>"$TRACING/kprobe_events"
 	await '.to == "removed"'
 	check_now
 	expect_jq true -s 'any(.kind == "hook" and .to == "absent")'
