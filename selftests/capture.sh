@@ -66,6 +66,8 @@ capture() {
 		mkdir "$CAPTURE"
 		export CAPTURING=$1
 		"${@:2}" >&2
+		# Most of a dump is zeros, which need no room on the disk.
+		find "$CAPTURE" -type f -size +64M -exec fallocate --dig-holes {} \;
 		echo "$key" >"$CAPTURE.key"
 	)
 	# shellcheck disable=SC2181 # In a condition, the subshell would ignore its failures.
