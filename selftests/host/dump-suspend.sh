@@ -12,38 +12,51 @@ is_asleep() {
 	[[ $(control status) == suspended ]]
 }
 
-take_dumps() {
-	start_guest --memory 384M --cpu emulated -- selftests/dump/in-guest suspend_to_ram
+# fall_asleep CPUS
+fall_asleep() {
+	start_guest --memory 384M --cpu emulated --smp "$1" -- selftests/dump/in-guest suspend_to_ram
 	await_guest awake
 	dump elf awake
 	control type go
 	wait_until is_asleep
+}
+
+# The second CPU is parked, and its registers are in the dump.
+dump_asleep() {
+	fall_asleep 2
 	dump elf asleep
+}
+
+# One CPU: when an emulated guest wakes, a second one can run wild in the firmware and hang it.
+dump_resumed() {
+	fall_asleep 1
 	control system_wakeup
 	await_guest resumed
 	dump elf resumed
 	finish_guest
 }
 
-use_dumps nothing take_dumps
+use_dumps nothing dump_asleep
+ASLEEP=$DUMPS/asleep
+use_dumps nothing dump_resumed
 
 # expect_all_checked DUMP: leaves its JSON in ./stdout.
 expect_all_checked() {
-	expect_status 0 check "$DUMPS/$1" --json --diff --only kprobe,livepatch,ftrace
+	expect_status 0 check "$1" --json --diff --only kprobe,livepatch,ftrace
 	expect_jq '[]' '.unchecked[:5]'
 	expect_jq true '.summary.mechanisms | .kprobe.sites == 2 and .livepatch.sites == 1'
 }
 
 test_after_the_resume_the_sites_are_those_from_before() {
 	expect_equal 1 "$(<"$DUMPS/suspends")" suspends
-	expect_all_checked awake
+	expect_all_checked "$DUMPS/awake"
 	mv stdout before
-	expect_all_checked resumed
+	expect_all_checked "$DUMPS/resumed"
 	expect_same_sites before
 }
 
 test_a_sleeping_kernel_passes() {
-	expect_all_checked asleep
+	expect_all_checked "$ASLEEP"
 }
 
 run_tests
