@@ -20,8 +20,16 @@ test_the_hot_loop_has_its_samples() {
 	# shellcheck disable=SC2016
 	expect_jq true 'max_by(.samples) as $top | $top.samples > 1000 and
 		any(.address > $top.address and (.text | test("^j\\w+ " + $top.address)))'
+}
+
+# _init has no size, and the PLT follows it. It does run once, so it may have a sample of its own.
+test_the_plt_is_not_taken_for_init() {
 	report java
-	expect_jq '[false,true]' '[.functions[].name] | [any(. == "_init"), any(endswith("@plt"))]'
+	expect_jq true 'any(.functions[].name; endswith("@plt"))'
+	[[ $(jq 'any(.functions[].name; . == "_init")' stdout) == true ]] || return 0
+	report java --annotate _init
+	expect_jq true 'all(.listings[]; .samples == ([.instructions[].samples] | add))'
+	expect_jq '[]' '[.listings[].instructions[].text | select(startswith("jmp *"))]'
 }
 
 run_tests
