@@ -55,7 +55,7 @@ guest_inputs() (
 # capture USE COMMAND...: sets CAPTURE to a folder that the command has filled, now or earlier.
 # Any failure in it ends the test. $RECIPE is the text of the functions that it calls.
 capture() {
-	local key words="${*:2}"
+	local key words="$*"
 	CAPTURE=$TOP/build/captures/$KERNEL-${words//[^A-Za-z0-9=.-]/_}
 	key=$(guest_inputs "$1" && echo "${RECIPE:-}") || exit
 	(
@@ -66,8 +66,6 @@ capture() {
 		mkdir "$CAPTURE"
 		export CAPTURING=$1
 		"${@:2}" >&2
-		# Most of a dump is zeros, which need no room on the disk.
-		find "$CAPTURE" -type f -size +64M -exec fallocate --dig-holes {} \;
 		echo "$key" >"$CAPTURE.key"
 	)
 	# shellcheck disable=SC2181 # In a condition, the subshell would ignore its failures.

@@ -82,6 +82,18 @@ add_probe() {
 	echo 1 >$TRACING/events/kprobes/enable
 }
 
+is_a_jump() {
+	[[ $(objdump -d --start-address="$1" --stop-address="$(printf 0x%x $(($1 + 5)))" /proc/vmlinux) == *$'\tjmp '* ]]
+}
+
+# The kernel lists a probe as optimized once it is queued, and writes the jump a grace period later.
+probe_prologue() {
+	local offset
+	offset=$(probe_offset "$1")
+	add_probe "p $1+$offset"
+	! kernel_has OPTPROBES || wait_until is_a_jump "$(printf 0x%x $(($(address_of "$1") + offset)))"
+}
+
 remove_probes() {
 	[[ ! -e $TRACING/events/kprobes/enable ]] || echo 0 >$TRACING/events/kprobes/enable
 	: >$TRACING/kprobe_events
@@ -121,8 +133,7 @@ hook_things() {
 	echo 1 >$TRACING/events/kmem/enable
 	set_tracer function "vfs_* $(! kernel_has INET || echo 'tcp_*') vp_sample_work"
 	add_probe 'p vfs_link'
-	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
-	! kernel_has OPTPROBES || wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list
+	probe_prologue vfs_unlink
 	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
 }
 

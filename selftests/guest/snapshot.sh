@@ -59,8 +59,7 @@ test_root_saves_state_and_generated_code() {
 	local address name
 	echo 1 >"$FLIP"
 	set_tracer function 'vfs_mkdir vp_sample_work'
-	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
-	if kernel_has OPTPROBES; then wait_until grep -q OPTIMIZED /sys/kernel/debug/kprobes/list; fi
+	probe_prologue vfs_unlink
 	mkfifo attached
 	with_fentry_if_possible vfs_rmdir sh -c 'echo >attached; exec sleep 1000' &
 	holder=$!

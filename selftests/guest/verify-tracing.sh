@@ -83,10 +83,9 @@ test_function_graph_and_namesakes() {
 test_kprobes_of_each_kind() {
 	add_probe 'p vfs_read'
 	add_probe 'r vfs_mkdir'
-	add_probe "p vfs_unlink+$(probe_offset vfs_unlink)"
 	add_probe "p vp_sample:vp_sample_get+$(probe_offset vp_sample_get)"
+	probe_prologue vfs_unlink
 	if kernel_has OPTPROBES; then
-		wait_until grep -q 'vfs_unlink.*OPTIMIZED' /sys/kernel/debug/kprobes/list
 		expect_clean --diff --only kprobe
 		expect_site vfs_read kprobe 'kprobe, through ftrace'
 		expect_site vfs_mkdir kprobe 'kretprobe, through ftrace'

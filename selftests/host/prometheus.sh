@@ -12,7 +12,6 @@
 # shellcheck source=../profile/host.sh
 . "$(dirname "$0")/../profile/host.sh"
 
-# The test of profiles shares this capture. With another use, each would remove it under the other.
 capture checking profiles mitigations=off fast
 PROFILE=$CAPTURE/fast
 use_sample again
