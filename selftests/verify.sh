@@ -127,6 +127,12 @@ with_fentry_if_possible() {
 	exec "${@:2}"
 }
 
+# A static key in the scheduler is on until every task has switched.
+load_livepatch() {
+	insmod "$TEST_MODULES/vp_livepatch.ko"
+	wait_until grep -q 0 /sys/kernel/livepatch/vp_livepatch/transition
+}
+
 # One hook of each kind, BPF aside. It needs both vmlinux_proc and vp_sample.
 hook_things() {
 	echo 1 >/sys/module/vp_sample/parameters/flip
@@ -134,7 +140,7 @@ hook_things() {
 	set_tracer function "vfs_* $(! kernel_has INET || echo 'tcp_*') vp_sample_work"
 	add_probe 'p vfs_link'
 	probe_prologue vfs_unlink
-	! kernel_has LIVEPATCH || insmod "$TEST_MODULES/vp_livepatch.ko"
+	! kernel_has LIVEPATCH || load_livepatch
 }
 
 flip_keys() {
