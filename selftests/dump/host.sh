@@ -11,6 +11,8 @@
 
 # start_guest OPTION of vm/boot... [-- COMMAND...]
 start_guest() {
+	# An earlier guest's log would say that this one is ready.
+	rm -f "$DUMPS/console.log"
 	SOCKETS=$(mktemp -d)
 	"$VM/boot" --no-build --kernel "$KERNEL" --out "$DUMPS" --control "$SOCKETS" "$@" &
 	GUEST=$!

@@ -12,24 +12,29 @@ is_asleep() {
 	[[ $(control status) == suspended ]]
 }
 
-# fall_asleep CPUS
-fall_asleep() {
+# start_awake CPUS
+start_awake() {
 	start_guest --memory 384M --cpu emulated --smp "$1" -- selftests/dump/in-guest suspend_to_ram
 	await_guest awake
-	dump elf awake
+}
+
+fall_asleep() {
 	control type go
 	wait_until is_asleep
 }
 
 # The second CPU is parked, and its registers are in the dump.
 dump_asleep() {
-	fall_asleep 2
+	start_awake 2
+	fall_asleep
 	dump elf asleep
 }
 
 # One CPU: when an emulated guest wakes, a second one can run wild in the firmware and hang it.
 dump_resumed() {
-	fall_asleep 1
+	start_awake 1
+	dump elf awake
+	fall_asleep
 	control system_wakeup
 	await_guest resumed
 	dump elf resumed
